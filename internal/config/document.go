@@ -1,0 +1,100 @@
+// Package config defines what an admin writes: toolgate.yaml, and the same
+// objects in the management API.
+package config
+
+import (
+	"toolgate/internal/tool"
+)
+
+// Version is the format of toolgate.yaml.
+const Version = 1
+
+// A Document is a whole toolgate.yaml.
+type Document struct {
+	Version     int                   `json:"version"`
+	Settings    *Settings             `json:"settings,omitzero"`
+	Credentials map[string]Credential `json:"credentials,omitempty"`
+	Servers     map[string]Server     `json:"servers,omitempty"`
+	Agents      map[string]Agent      `json:"agents,omitempty"`
+}
+
+// The types of credential.
+const (
+	CredentialBearer = "bearer"
+	CredentialBasic  = "basic"
+	CredentialHeader = "header"
+	CredentialQuery  = "query"
+)
+
+// A Credential is how the gateway signs in to a server. Its secret is never
+// read back, and one that is left out keeps its stored value.
+type Credential struct {
+	Type     string  `json:"type" enum:"bearer,basic,header,query"`
+	Token    *string `json:"token,omitzero" writeOnly:"true" doc:"The secret of a bearer credential."`
+	Username string  `json:"username,omitzero" doc:"The user of a basic credential."`
+	Password *string `json:"password,omitzero" writeOnly:"true" doc:"The secret of a basic credential; it may be empty."`
+	Name     string  `json:"name,omitzero" doc:"The header or query parameter that carries the value."`
+	Value    *string `json:"value,omitzero" writeOnly:"true" doc:"The secret of a header or query credential."`
+}
+
+// Secret returns the secret of the credential's type, or nil if it is left out.
+func (c Credential) Secret() *string { return *c.secretField() }
+
+// WithSecret returns the credential with its secret replaced, or left out.
+func (c Credential) WithSecret(secret *string) Credential {
+	*c.secretField() = secret
+	return c
+}
+
+func (c *Credential) secretField() **string {
+	switch c.Type {
+	case CredentialBearer:
+		return &c.Token
+	case CredentialBasic:
+		return &c.Password
+	default:
+		return &c.Value
+	}
+}
+
+// The choices of a server.
+const (
+	KindMCP = "mcp"
+
+	TransportHTTP   = "http"
+	TransportTunnel = "tunnel"
+
+	LogFull     = "full"
+	LogMetadata = "metadata"
+)
+
+// A Server is somewhere tools come from.
+type Server struct {
+	Title       string   `json:"title,omitzero"`
+	Description string   `json:"description,omitzero"`
+	Kind        string   `json:"kind,omitzero" enum:"mcp"`
+	Transport   string   `json:"transport,omitzero" enum:"http,tunnel" doc:"How it is reached; http by default."`
+	URL         string   `json:"url,omitzero" doc:"Its MCP endpoint, for the http transport."`
+	Credential  string   `json:"credential,omitzero" doc:"The name of the credential to send."`
+	Token       string   `json:"token,omitzero" writeOnly:"true" doc:"Its connector's token. Left out, the stored one is kept or one is generated."`
+	Only        []string `json:"only,omitzero" doc:"The tools to offer. Left out means all, and empty means none."`
+	Prefix      *string  `json:"prefix,omitzero" doc:"Functions are PREFIX__TOOL; the server's name by default, and empty for none."`
+	Timeout     Duration `json:"timeout,omitzero" doc:"The deadline of one call."`
+	Log         string   `json:"log,omitzero" enum:"full,metadata" doc:"With metadata, no arguments or results are kept."`
+}
+
+// Tunnelled reports whether the server is reached through a connector.
+func (s Server) Tunnelled() bool { return s.Transport == TransportTunnel }
+
+// An Agent is who calls.
+type Agent struct {
+	Title       string           `json:"title,omitzero"`
+	Description string           `json:"description,omitzero"`
+	Key         string           `json:"key,omitzero" writeOnly:"true" doc:"A key of your choosing. Left out, the stored keys are kept."`
+	Grants      map[string]Grant `json:"grants,omitempty" doc:"Rights by SERVER/TOOL or SERVER/*. No grant means deny, and an exact name beats *."`
+}
+
+// A Grant is an agent's right to a tool. The right alone may stand for it.
+type Grant struct {
+	Right tool.Right `json:"right" enum:"allow,deny"`
+}

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"cmp"
+	"time"
+)
+
+// Settings hold for the whole installation.
+type Settings struct {
+	RefusePrivateAddresses bool   `json:"refuse_private_addresses,omitzero" doc:"Refuse servers on loopback and private networks, except through a connector."`
+	Limits                 Limits `json:"limits,omitzero"`
+}
+
+// Limits bound everything that the gateway holds or waits for. One that is
+// left out has its default.
+type Limits struct {
+	RequestSize        Size     `json:"request_size,omitzero"`
+	ResultSize         Size     `json:"result_size,omitzero"`
+	JSONDepth          int      `json:"json_depth,omitzero"`
+	ToolsPerServer     int      `json:"tools_per_server,omitzero"`
+	SchemaSize         Size     `json:"schema_size,omitzero"`
+	CatalogSize        Size     `json:"catalog_size,omitzero"`
+	FunctionNameLength int      `json:"function_name_length,omitzero"`
+	ModelTextSize      Size     `json:"model_text_size,omitzero"`
+	LogBodySize        Size     `json:"log_body_size,omitzero"`
+	LogRetention       Duration `json:"log_retention,omitzero"`
+	CallTimeout        Duration `json:"call_timeout,omitzero"`
+	CallsInFlight      int      `json:"calls_in_flight,omitzero"`
+	OpenConversations  int      `json:"open_conversations,omitzero"`
+	ConversationLife   Duration `json:"conversation_life,omitzero"`
+	ContextSize        Size     `json:"context_size,omitzero"`
+	SessionIdle        Duration `json:"session_idle,omitzero"`
+	KeepAlive          Duration `json:"keep_alive,omitzero"`
+	TunnelPing         Duration `json:"tunnel_ping,omitzero"`
+	TunnelPingTimeout  Duration `json:"tunnel_ping_timeout,omitzero"`
+	ProbeOnline        Duration `json:"probe_online,omitzero"`
+	ProbeOffline       Duration `json:"probe_offline,omitzero"`
+	ProbeTimeout       Duration `json:"probe_timeout,omitzero"`
+	CatalogRefresh     Duration `json:"catalog_refresh,omitzero"`
+}
+
+// WithDefaults fills in the limits that are left out.
+func (l Limits) WithDefaults() Limits {
+	const second, minute, day = Duration(time.Second), Duration(time.Minute), Duration(24 * time.Hour)
+	return Limits{
+		RequestSize:        cmp.Or(l.RequestSize, 4*MiB),
+		ResultSize:         cmp.Or(l.ResultSize, 16*MiB),
+		JSONDepth:          cmp.Or(l.JSONDepth, 128),
+		ToolsPerServer:     cmp.Or(l.ToolsPerServer, 10_000),
+		SchemaSize:         cmp.Or(l.SchemaSize, 1*MiB),
+		CatalogSize:        cmp.Or(l.CatalogSize, 64*MiB),
+		FunctionNameLength: cmp.Or(l.FunctionNameLength, 64),
+		ModelTextSize:      cmp.Or(l.ModelTextSize, 64*KiB),
+		LogBodySize:        cmp.Or(l.LogBodySize, 4*KiB),
+		LogRetention:       cmp.Or(l.LogRetention, 30*day),
+		CallTimeout:        cmp.Or(l.CallTimeout, 60*second),
+		CallsInFlight:      cmp.Or(l.CallsInFlight, 256),
+		OpenConversations:  cmp.Or(l.OpenConversations, 10_000),
+		ConversationLife:   cmp.Or(l.ConversationLife, 30*day),
+		ContextSize:        cmp.Or(l.ContextSize, 8*KiB),
+		SessionIdle:        cmp.Or(l.SessionIdle, 30*minute),
+		KeepAlive:          cmp.Or(l.KeepAlive, 15*second),
+		TunnelPing:         cmp.Or(l.TunnelPing, 10*second),
+		TunnelPingTimeout:  cmp.Or(l.TunnelPingTimeout, 5*second),
+		ProbeOnline:        cmp.Or(l.ProbeOnline, 30*second),
+		ProbeOffline:       cmp.Or(l.ProbeOffline, 10*second),
+		ProbeTimeout:       cmp.Or(l.ProbeTimeout, 10*second),
+		CatalogRefresh:     cmp.Or(l.CatalogRefresh, 5*minute),
+	}
+}

@@ -1,0 +1,65 @@
+package rawjson
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Quote encodes s as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+func Quote(s string) jsontext.Value { return appendQuote(nil, s) }
+
+func appendQuote(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // its only error reports the replacement
+	return dst
+}
+
+// Unquote returns the text of a JSON string, and "" for any other value.
+func Unquote(v jsontext.Value) string {
+	if v.Kind() != '"' {
+		return ""
+	}
+	text, _ := jsontext.AppendUnquote(nil, v) // likewise
+	return string(text)
+}
+
+// Int encodes n.
+func Int(n int64) jsontext.Value { return strconv.AppendInt(nil, n, 10) }
+
+// Members returns the members of a JSON object, and nil for any other value.
+func Members(v jsontext.Value) Object {
+	if v.Kind() != '{' {
+		return nil
+	}
+	object, _ := ParseObject(v)
+	return object
+}
+
+// Elements returns the elements of a JSON array, and nil for any other value.
+func Elements(v jsontext.Value) []jsontext.Value {
+	var elements []jsontext.Value
+	if json.Unmarshal(v, &elements, Tolerant) != nil {
+		return nil
+	}
+	return elements
+}
+
+// Array encodes the elements as a JSON array.
+func Array(elements ...jsontext.Value) jsontext.Value {
+	array := []byte{'['}
+	for i, e := range elements {
+		if i > 0 {
+			array = append(array, ',')
+		}
+		array = append(array, e...)
+	}
+	return append(array, ']')
+}
+
+// IsAbsent reports whether v is missing or null.
+func IsAbsent(v jsontext.Value) bool { return len(v) == 0 || v.Kind() == 'n' }
+
+// TrimBOM drops the byte order mark that Windows programs put before JSON.
+func TrimBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")) }

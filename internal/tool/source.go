@@ -1,0 +1,94 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Source speaks to one server. It translates and decides nothing. All of its
+// methods are safe for concurrent use.
+type Source interface {
+	// Probe reports whether the server answers. It never calls a tool.
+	Probe(ctx context.Context) error
+	// List reads the server's whole catalog.
+	List(ctx context.Context) ([]Definition, error)
+	// Watch listens for notices that the catalog changed, until ctx ends or
+	// the server stops sending them.
+	Watch(ctx context.Context) error
+	// NewSession returns a session that connects on its first call.
+	NewSession() Session
+	// Close ends what the source itself holds open. Sessions outlive it.
+	Close(ctx context.Context)
+}
+
+// A Session is one conversation's line to one server.
+type Session interface {
+	// Call sends the call at most once. An error that wraps [ErrNotSent]
+	// proves that the tool did not run, and one that wraps [ErrBadReply] that
+	// the server answered. After any other error the outcome is unknown.
+	Call(ctx context.Context, call Call) (Result, error)
+	// Close ends the session at the server, as far as that can be reached.
+	Close(ctx context.Context)
+}
+
+// A Call is a request that has passed the gate.
+type Call struct {
+	Definition Definition
+	Arguments  jsontext.Value
+	// Meta is the caller's own MCP _meta object, or nil.
+	Meta   jsontext.Value
+	Caller Caller
+	// Progress receives the server's progress objects, without their token,
+	// until Call returns. It is nil if nobody listens.
+	Progress func(jsontext.Value)
+}
+
+// A Caller says who is calling. Only tools.ts is told.
+type Caller struct {
+	Agent        string `json:"agent"`
+	Conversation string `json:"conversation"`
+}
+
+// A Link carries HTTP requests to one server, directly or through one
+// connector. An error of RoundTrip wraps [ErrNotSent] if, and only if, the
+// request provably never reached the server.
+type Link interface {
+	http.RoundTripper
+	// Retired is closed once the link takes no new requests.
+	Retired() <-chan struct{}
+	// Peer describes what is at the far end.
+	Peer() Peer
+}
+
+// A Peer is what a connector says about the server behind it.
+type Peer struct {
+	// Shared is set when one process serves every conversation.
+	Shared bool
+	// WantsCaller is set for tools.ts, which is told who calls.
+	WantsCaller bool
+}
+
+var (
+	// ErrNotSent marks a failure after which the tool provably did not run.
+	ErrNotSent = errors.New("not sent")
+	// ErrUnreachable marks a failure to connect, which is cheap to try again.
+	ErrUnreachable = errors.New("unreachable")
+	// ErrBadReply marks an answer that is no result: a protocol error, or one
+	// too large to take.
+	ErrBadReply = errors.New("bad reply")
+)
+
+// Mark returns err with the same text, wrapping the given marks as well.
+func Mark(err error, marks ...error) error {
+	return &marked{error: err, causes: append([]error{err}, marks...)}
+}
+
+type marked struct {
+	error
+	causes []error
+}
+
+func (m *marked) Unwrap() []error { return m.causes }

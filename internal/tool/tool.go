@@ -1,0 +1,51 @@
+// Package tool holds the nouns that every other package shares.
+package tool
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Ref identifies a tool by its server and the name it has there. Rights are
+// stored by this pair, never by the function name that a model sees.
+type Ref struct {
+	Server string
+	Name   string
+}
+
+// Every stands for all the tools of a server, in a grant.
+const Every = "*"
+
+// ParseRef reads SERVER/TOOL. It splits at the first slash, since a tool's
+// name may hold more.
+func ParseRef(s string) (Ref, bool) {
+	server, name, _ := strings.Cut(s, "/")
+	return Ref{Server: server, Name: name}, server != "" && name != ""
+}
+
+func (r Ref) String() string { return r.Server + "/" + r.Name }
+
+// A Definition is what a server says about one tool.
+type Definition struct {
+	Name string
+	// JSON is the whole MCP tool object, unknown fields included.
+	JSON jsontext.Value
+}
+
+// A Result is what a tool answered.
+type Result struct {
+	// JSON is an MCP tool result, free of what belonged to one hop alone.
+	JSON    jsontext.Value
+	IsError bool
+}
+
+// A Right is what an agent may do with a tool. Anything but a known right,
+// the zero value included, refuses the call.
+type Right string
+
+// The rights of a grant.
+const (
+	Deny  Right = "deny"
+	Allow Right = "allow"
+)
