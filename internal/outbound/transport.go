@@ -31,7 +31,8 @@ type Options struct {
 	RefusePrivate func() bool
 }
 
-// NewTransport returns a transport for the given options.
+// NewTransport returns a transport for the given options. It speaks HTTP/1.1
+// only: Go's HTTP/2 pool resends after errors that do not prove a request unread.
 func NewTransport(options Options) (*http.Transport, error) {
 	roots, err := trustedRoots(options.CAFile)
 	if err != nil {
@@ -43,7 +44,6 @@ func NewTransport(options Options) (*http.Transport, error) {
 		DialContext:         dialer.DialContext,
 		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
 		TLSHandshakeTimeout: dialTimeout,
-		ForceAttemptHTTP2:   true,
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: idleConnections,
 	}, nil
