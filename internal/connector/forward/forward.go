@@ -1,0 +1,53 @@
+// Package forward is the connector for one HTTP service. It passes the
+// gateway's requests on, and lets the gateway reach nothing else.
+package forward
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+	"sync"
+
+	"toolgate/internal/outbound"
+	"toolgate/internal/tool"
+	"toolgate/internal/tunnel"
+)
+
+// copyBufferSize is the most of a response that is relayed in one piece.
+const copyBufferSize = 32 << 10
+
+// New returns the handler that sends each request to the target.
+func New(target Target, transport *http.Transport) http.Handler {
+	proxy := &httputil.ReverseProxy{
+		Rewrite:   func(r *httputil.ProxyRequest) { target.aim(r.Out) },
+		Transport: sender{outbound.Direct{Transport: transport}},
+		ModifyResponse: func(response *http.Response) error {
+			response.Header.Del(tunnel.HeaderFailure)
+			return nil
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { tunnel.Fail(w, err) },
+		// All that it would log is a body cut short, which the gateway reports.
+		ErrorLog:   slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+		BufferPool: &buffers{},
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodConnect || !staysInside(r.URL.Path) {
+			tunnel.Fail(w, tool.Mark(errors.New("the request leads outside the address given to --to"), tool.ErrNotSent))
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	})
+}
+
+// buffers saves each call an allocation far larger than most results.
+type buffers struct{ pool sync.Pool }
+
+func (b *buffers) Get() []byte {
+	if buffer, ok := b.pool.Get().(*[copyBufferSize]byte); ok {
+		return buffer[:]
+	}
+	return make([]byte, copyBufferSize)
+}
+
+func (b *buffers) Put(buffer []byte) { b.pool.Put((*[copyBufferSize]byte)(buffer)) }

@@ -1,0 +1,73 @@
+package tunnel
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/version"
+)
+
+// ServeHTTP takes one connector. It returns after the upgrade, and the hub
+// owns the link from then on.
+func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	l := h.greet(w, r)
+	if l == nil {
+		return
+	}
+	if err := h.admit(l); err != nil {
+		h.refuse(w, r, http.StatusServiceUnavailable, refusedForNow, err.Error())
+		return
+	}
+	h.recheck(l) // a Recheck just before admit did not see this link
+
+	socket, err := websocket.Accept(w, r, nil)
+	if err == nil {
+		err = l.open(socket)
+	}
+	if err != nil {
+		h.options.Logger.Warn("connector could not open a WebSocket", "server", l.server, "address", r.RemoteAddr, "error", err)
+		h.forget(l)
+		return
+	}
+	go h.serve(l)
+}
+
+// greet returns the link that the request asks for, or refuses it and returns nil.
+func (h *Hub) greet(w http.ResponseWriter, r *http.Request) *link {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+		h.refuse(w, r, http.StatusUnauthorized, refusedForNow,
+			"no connector token came; a proxy in front of the gateway must pass the Authorization header")
+		return nil
+	}
+	server, ok := h.options.Authenticate(token)
+	if !ok {
+		h.refuse(w, r, http.StatusUnauthorized, refusedToken, "this token belongs to no server")
+		return nil
+	}
+	var greeting hello
+	if text := r.Header.Get(headerHello); len(text) > maxMessage || json.Unmarshal([]byte(text), &greeting) != nil {
+		h.refuse(w, r, http.StatusBadRequest, refusedForNow,
+			"no valid hello came; a proxy in front of the gateway must pass the "+headerHello+" header")
+		return nil
+	}
+	if greeting.Protocol != protocolVersion {
+		h.refuse(w, r, http.StatusBadRequest, refusedProtocol, fmt.Sprintf(
+			"the gateway (Toolgate %s) speaks tunnel protocol %d, and the connector %d", version.Number, protocolVersion, greeting.Protocol))
+		return nil
+	}
+	return newLink(server, token, r.RemoteAddr, greeting, h.options.Limits())
+}
+
+func (h *Hub) refuse(w http.ResponseWriter, r *http.Request, status int, refusal, reason string) {
+	h.options.Logger.Warn("connector refused", "address", r.RemoteAddr, "reason", reason)
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.Header().Set(headerRefusal, refusal)
+	http.Error(w, reason, status)
+}

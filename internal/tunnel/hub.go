@@ -1,0 +1,174 @@
+package tunnel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"toolgate/internal/config"
+	"toolgate/internal/tool"
+)
+
+// maxConnectors stops one token from holding all of the gateway's sockets.
+const maxConnectors = 32
+
+// HubOptions tie a hub to its gateway. No function is called under a lock.
+type HubOptions struct {
+	// Authenticate returns the server that a connector's token belongs to.
+	Authenticate func(token string) (server string, ok bool)
+	// Changed is told when a link of the server came, went or began to drain.
+	// It must not block.
+	Changed func(server string)
+	// Limits returns the limits with their defaults filled in. A link keeps
+	// those that held when it connected.
+	Limits func() config.Limits
+	Logger *slog.Logger
+}
+
+// ConnectorInfo describes a connected connector.
+type ConnectorInfo struct {
+	Address     string    `json:"address"`
+	Version     string    `json:"version"`
+	ConnectedAt time.Time `json:"connected_at"`
+}
+
+// A Hub is the gateway's end of every tunnel.
+type Hub struct {
+	options HubOptions
+	running sync.WaitGroup // counts the members of links
+
+	mu     sync.RWMutex
+	links  map[*link]struct{} // from before the upgrade until the socket is closed
+	roster map[string]*roster
+	closed bool
+}
+
+// A roster is what a hub knows about one server.
+type roster struct {
+	admitted int
+	open     []*link // oldest first
+	lost     error   // why the last one went
+}
+
+// NewHub returns a hub with no links.
+func NewHub(options HubOptions) *Hub {
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	return &Hub{options: options, links: map[*link]struct{}{}, roster: map[string]*roster{}}
+}
+
+// Link returns the server's newest link that takes requests. With none, the
+// error is marked [tool.ErrNotSent] and says why, in words for the owner.
+func (h *Hub) Link(server string) (tool.Link, error) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	var reason error
+	if r := h.roster[server]; r != nil {
+		for _, l := range slices.Backward(r.open) {
+			if l.taking.Err() == nil {
+				return l, nil
+			}
+			reason = cmp.Or(reason, context.Cause(l.taking))
+		}
+		reason = cmp.Or(reason, r.lost)
+	}
+	return nil, tool.Mark(cmp.Or(reason, errNeverConnected), tool.ErrNotSent)
+}
+
+// Connectors lists those of the server that take requests, oldest first.
+func (h *Hub) Connectors(server string) []ConnectorInfo {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	var connectors []ConnectorInfo
+	if r := h.roster[server]; r != nil {
+		for _, l := range r.open {
+			if l.taking.Err() == nil {
+				connectors = append(connectors, l.info)
+			}
+		}
+	}
+	return connectors
+}
+
+// Recheck ends the links whose token no longer belongs to their server. They
+// are retired when it returns, and their connectors are refused at the redial.
+func (h *Hub) Recheck() {
+	for _, l := range h.all() {
+		h.recheck(l)
+	}
+}
+
+func (h *Hub) recheck(l *link) {
+	if server, ok := h.options.Authenticate(l.token); !ok || server != l.server {
+		l.end(errRevoked)
+	}
+}
+
+// Close ends every link, with the calls on it, and refuses new ones.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	h.closed = true
+	h.mu.Unlock()
+	for _, l := range h.all() {
+		l.end(errHubClosed)
+	}
+	h.running.Wait()
+}
+
+func (h *Hub) all() []*link {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return slices.Collect(maps.Keys(h.links))
+}
+
+// admit gives the link a place, which forget gives up.
+func (h *Hub) admit(l *link) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r := cmp.Or(h.roster[l.server], &roster{})
+	switch {
+	case h.closed:
+		return errHubClosed
+	case r.admitted == maxConnectors:
+		return fmt.Errorf("server %s already has %d connectors, the most it may have; stop one", l.server, maxConnectors)
+	}
+	r.admitted++
+	h.roster[l.server], h.links[l] = r, struct{}{}
+	h.running.Add(1)
+	return nil
+}
+
+func (h *Hub) forget(l *link) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.roster[l.server].admitted--
+	delete(h.links, l)
+	h.running.Done()
+}
+
+// serve offers an open link to the gateway for as long as it lives.
+func (h *Hub) serve(l *link) {
+	defer h.forget(l)
+	logger := h.options.Logger.With("server", l.server, "address", l.info.Address)
+
+	h.mu.Lock()
+	r := h.roster[l.server]
+	r.open = append(r.open, l)
+	h.mu.Unlock()
+	logger.Info("connector connected", "version", l.info.Version)
+	h.options.Changed(l.server)
+
+	l.run(func() { h.options.Changed(l.server) })
+
+	reason := context.Cause(l.taking)
+	h.mu.Lock()
+	r.open = slices.DeleteFunc(r.open, func(other *link) bool { return other == l })
+	r.lost = reason
+	h.mu.Unlock()
+	logger.Info("connector disconnected", "reason", reason)
+	h.options.Changed(l.server)
+}
