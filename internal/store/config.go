@@ -1,0 +1,86 @@
+package store
+
+import (
+	"toolgate/internal/config"
+)
+
+// A Config is everything that admins have set, as one transaction saw it.
+type Config struct {
+	Settings    config.Settings
+	Credentials map[string]Credential
+	Servers     map[string]Server
+	Agents      map[string]config.Agent
+	Keys        []Key
+}
+
+// Config reads the whole configuration, without the servers' tools.
+func (tx *Tx) Config() (c Config, err error) {
+	if err = tx.Property(settingsProperty, &c.Settings); err != nil {
+		return c, err
+	}
+	if c.Credentials, err = tx.credentials(); err != nil {
+		return c, err
+	}
+	if c.Servers, err = tx.servers(); err != nil {
+		return c, err
+	}
+	if c.Agents, err = tx.agents(); err != nil {
+		return c, err
+	}
+	c.Keys, err = tx.Keys()
+	return c, err
+}
+
+const settingsProperty = "settings"
+
+// PutSettings replaces the settings.
+func (tx *Tx) PutSettings(settings config.Settings) error {
+	return tx.PutProperty(settingsProperty, settings)
+}
+
+// Property reads a value that the installation has just one of. If it was
+// never put, into is left alone.
+func (tx *Tx) Property(name string, into any) error {
+	_, err := first(tx, func(*struct{}) []any { return []any{asJSON{into}} },
+		`SELECT value FROM properties WHERE name = $1`, name)
+	return err
+}
+
+// PutProperty replaces what [Tx.Property] reads.
+func (tx *Tx) PutProperty(name string, value any) error {
+	return tx.exec(`INSERT INTO properties (name, value) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, asJSON{value})
+}
+
+// A Credential is stored with its secret sealed, apart from the rest.
+type Credential struct {
+	Name   string
+	Spec   config.Credential
+	Sealed []byte
+}
+
+func (tx *Tx) credentials() (map[string]Credential, error) {
+	all, err := list(tx, func(c *Credential) []any { return []any{&c.Name, asJSON{&c.Spec}, &c.Sealed} },
+		`SELECT name, spec, secret FROM credentials`)
+	return byName(all, func(c Credential) string { return c.Name }), err
+}
+
+// PutCredential creates or replaces a credential. A secret in its spec is dropped.
+func (tx *Tx) PutCredential(c Credential) error {
+	return tx.exec(`INSERT INTO credentials (name, spec, secret) VALUES ($1, $2, $3)
+		ON CONFLICT (name) DO UPDATE SET spec = excluded.spec, secret = excluded.secret`,
+		c.Name, asJSON{c.Spec.WithSecret(nil)}, c.Sealed)
+}
+
+// DeleteCredential fails while a server uses the credential.
+func (tx *Tx) DeleteCredential(name string) error {
+	return tx.exec(`DELETE FROM credentials WHERE name = $1`, name)
+}
+
+func byName[T any](all []T, name func(T) string) map[string]T {
+	named := make(map[string]T, len(all))
+	for _, one := range all {
+		named[name(one)] = one
+	}
+	return named
+}

@@ -1,0 +1,116 @@
+// Package store holds all of Toolgate's SQL. One set of queries serves both
+// SQLite and PostgreSQL, and one suite of tests runs on both.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver "sqlite"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Pools are small, since calls find their rights in memory and log in groups.
+const (
+	sqliteReaders       = 4
+	postgresConnections = 16
+)
+
+// A DB is an open, migrated database.
+type DB struct {
+	dialect goose.Dialect
+	reader  *sql.DB
+	writer  *sql.DB // in SQLite one connection, so that writers queue in Go
+
+	saveCall, countCalls *sql.Stmt
+}
+
+// OpenSQLite opens the database in the given file, and creates it if need be.
+func OpenSQLite(ctx context.Context, file string) (*DB, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	// With WAL, NORMAL survives the death of the process. Write adds power cuts.
+	const pragmas = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(ON)"
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: pragmas}
+	writer, err := openPool("sqlite", address.String()+"&_txlock=immediate", 1)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openPool("sqlite", address.String()+"&_pragma=query_only(ON)", sqliteReaders)
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return prepare(ctx, &DB{dialect: goose.DialectSQLite3, reader: reader, writer: writer})
+}
+
+// OpenPostgres opens the database at the given URL.
+func OpenPostgres(ctx context.Context, address string) (*DB, error) {
+	pool, err := openPool("pgx", address, postgresConnections)
+	if err != nil {
+		return nil, err
+	}
+	return prepare(ctx, &DB{dialect: goose.DialectPostgres, reader: pool, writer: pool})
+}
+
+func openPool(driver, address string, size int) (*sql.DB, error) {
+	pool, err := sql.Open(driver, address)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool, nil
+}
+
+func prepare(ctx context.Context, db *DB) (*DB, error) {
+	err := db.migrate(ctx)
+	if err == nil {
+		db.saveCall, err = db.writer.PrepareContext(ctx, saveCallSQL)
+	}
+	if err == nil {
+		db.countCalls, err = db.writer.PrepareContext(ctx, countCallsSQL)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) migrate(ctx context.Context) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(db.dialect, db.writer, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a newer Toolgate wrote it (format %d, and this one reads up to %d); upgrade Toolgate", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.reader.PingContext(ctx) }
+
+// Close closes the database.
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }

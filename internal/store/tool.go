@@ -1,0 +1,68 @@
+package store
+
+import "toolgate/internal/tool"
+
+// A Tool is one entry of a server's stored catalog.
+type Tool struct {
+	Name string
+	// Function is set by [Tx.SetFunction] alone.
+	Function string
+	// Definition is the MCP tool object, after mending.
+	Definition string
+	// Withheld says why the tool is not offered, and Mended what was repaired.
+	Withheld, Mended string
+}
+
+// Tools returns what the server listed last, in its order.
+func (tx *Tx) Tools(server string) ([]Tool, error) {
+	return list(tx, func(t *Tool) []any { return []any{&t.Name, &t.Function, &t.Definition, &t.Withheld, &t.Mended} },
+		`SELECT name, COALESCE(function, ''), definition, withheld, mended FROM tools
+		WHERE server = $1 AND definition IS NOT NULL ORDER BY position`, server)
+}
+
+// PutTools replaces a server's catalog. A tool keeps its function name, even
+// while it is not listed; a new one has none yet.
+func (tx *Tx) PutTools(server string, tools []Tool) error {
+	if err := tx.exec(`UPDATE tools SET definition = NULL WHERE server = $1`, server); err != nil {
+		return err
+	}
+	for position, t := range tools {
+		err := tx.exec(`INSERT INTO tools (server, name, position, definition, withheld, mended) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (server, name) DO UPDATE SET position = excluded.position, definition = excluded.definition,
+				withheld = excluded.withheld, mended = excluded.mended`,
+			server, t.Name, position, t.Definition, t.Withheld, t.Mended)
+		if err != nil {
+			return err
+		}
+	}
+	return tx.touchTools(server)
+}
+
+// ReleaseFunctions takes back those of a server's function names that were
+// made with another prefix, or are longer than maxLength.
+func (tx *Tx) ReleaseFunctions(server, prefix string, maxLength int) error {
+	released, err := tx.change(`UPDATE tools SET function = NULL
+		WHERE server = $1 AND (prefix <> $2 OR length(function) > $3)`, server, prefix, maxLength)
+	if err != nil || released == 0 {
+		return err
+	}
+	return tx.touchTools(server)
+}
+
+// UnnamedTools returns the tools that have no function name.
+func (tx *Tx) UnnamedTools() ([]tool.Ref, error) {
+	return list(tx, func(r *tool.Ref) []any { return []any{&r.Server, &r.Name} },
+		`SELECT server, name FROM tools WHERE function IS NULL ORDER BY server, position`)
+}
+
+// SetFunction gives a tool a function name, unless another tool has it.
+func (tx *Tx) SetFunction(ref tool.Ref, prefix, function string) (bool, error) {
+	named, err := tx.change(`UPDATE tools SET function = $3, prefix = $4
+		WHERE server = $1 AND name = $2 AND NOT EXISTS (SELECT 1 FROM tools WHERE function = $3)`,
+		ref.Server, ref.Name, function, prefix)
+	return named > 0, err
+}
+
+func (tx *Tx) touchTools(server string) error {
+	return tx.exec(`UPDATE servers SET tools_version = tools_version + 1 WHERE name = $1`, server)
+}
