@@ -41,7 +41,7 @@ type Limits struct {
 
 // WithDefaults fills in the limits that are left out.
 func (l Limits) WithDefaults() Limits {
-	const second, minute, day = Duration(time.Second), Duration(time.Minute), Duration(24 * time.Hour)
+	const second, minute = Duration(time.Second), Duration(time.Minute)
 	return Limits{
 		RequestSize:        cmp.Or(l.RequestSize, 4*MiB),
 		ResultSize:         cmp.Or(l.ResultSize, 16*MiB),
