@@ -1,0 +1,154 @@
+package bridge
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/connector/stdio"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+// answer returns the reply to a request, unless the request was cancelled.
+func (b *Bridge) answer(e *exchange) (mcpwire.Message, bool) {
+	child, down := b.server.Acquire(e.present)
+	if down != nil {
+		return mcpwire.Message{Error: down}, e.present.Err() == nil
+	}
+	identity, method, revision := child.Identity, e.request.Method, revisionOf(e.request)
+	servedAsModern := identity.Modern && revision == mcpwire.Newest
+	if servedAsModern && method == mcpwire.MethodListen {
+		child.Release() // a subscription outlives any one child
+		return b.listen(e, identity)
+	}
+	defer child.Release()
+
+	switch {
+	case servedAsModern:
+		return askAsModern(e, child)
+	case revision.Modern():
+		return mcpwire.Message{Error: unsupported(revision, identity)}, true
+	case method == mcpwire.MethodInitialize:
+		return mcpwire.Message{Result: introduce(identity, e.request.Params)}, true
+	case method == mcpwire.MethodDiscover, method == mcpwire.MethodListen:
+		return mcpwire.Message{Error: mcpwire.Errorf(mcpwire.CodeMethodNotFound, "%s needs MCP %s.", method, mcpwire.Newest)}, true
+	case method == mcpwire.MethodPing:
+		return ping(e, child)
+	case identity.Modern:
+		return askAcrossEras(e, child)
+	default:
+		return relay(e, child, e.request)
+	}
+}
+
+func relay(e *exchange, child *stdio.Child, request mcpwire.Message) (mcpwire.Message, bool) {
+	call, unsent := child.Send(e.present, request)
+	if unsent != nil {
+		return mcpwire.Message{Error: unsent}, e.present.Err() == nil
+	}
+	reply, err := call.Wait(e.wanted, e.send)
+	return reply, err == nil
+}
+
+// ping asks the child, so that a hung one does not pass for healthy. Any answer
+// of its own will do, since not every server knows the method.
+func ping(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
+	probe := mcpwire.Message{Method: mcpwire.MethodPing}
+	if child.Identity.Modern {
+		probe = mcpwire.Message{Method: mcpwire.MethodDiscover, Params: stdio.AsModern(nil)}
+	}
+	reply, ok := relay(e, child, probe)
+	if reply.Error == nil || reply.Error.Verdict() == "" {
+		reply = mcpwire.Message{Result: rawjson.Object{}.JSON()}
+	}
+	return reply, ok
+}
+
+func askAsModern(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
+	reply, ok := relay(e, child, e.request)
+	if result := rawjson.Members(reply.Result); result != nil && e.request.Method == mcpwire.MethodDiscover {
+		reply.Result = result.With("supportedVersions", revisions(child.Identity)).With("capabilities", capabilities(child.Identity)).JSON()
+	}
+	return reply, ok
+}
+
+// askAcrossEras puts a legacy client's request to a modern child.
+func askAcrossEras(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
+	request := e.request
+	request.Params = stdio.AsModern(request.Params)
+	reply, ok := relay(e, child, request)
+	result := rawjson.Members(reply.Result)
+	if kind := result.Text("resultType"); kind != "" && kind != "complete" {
+		reply.Error = mcpwire.Errorf(mcpwire.CodeInternal, "The server answered %q, which only a client of MCP %s can follow.", kind, mcpwire.Newest)
+	} else if result != nil {
+		reply.Result = result.Without("resultType", "ttlMs", "cacheScope").JSON()
+	}
+	return reply, ok
+}
+
+// listen serves subscriptions/listen.
+func (b *Bridge) listen(e *exchange, identity stdio.Identity) (mcpwire.Message, bool) {
+	asked, accepted := e.request.Params.Object("notifications"), rawjson.Object{}
+	for _, list := range identity.Lists() {
+		if asked.True(list.Filter()) {
+			accepted = accepted.With(list.Filter(), jsontext.Value("true"))
+		}
+	}
+	tagged := mcpwire.WithMeta(nil, mcpwire.MetaSubscription, e.request.ID)
+	b.follow(e.present, func() {
+		e.send(mcpwire.Message{Method: mcpwire.MethodListening, Params: tagged.With("notifications", accepted.JSON())})
+	}, func(list stdio.List) {
+		if accepted.True(list.Filter()) {
+			e.send(mcpwire.Message{Method: list.Notice(), Params: tagged})
+		}
+	})
+	return mcpwire.Message{Result: tagged.With("resultType", rawjson.Quote("complete")).JSON()}, e.present.Err() == nil
+}
+
+// introduce answers initialize in the child's name.
+func introduce(identity stdio.Identity, params rawjson.Object) jsontext.Value {
+	revision := mcpwire.Revision(params.Text("protocolVersion"))
+	if !revision.Supported() || revision.Modern() {
+		revision = mcpwire.NewestLegacy
+	}
+	result := rawjson.Object{}.
+		With("protocolVersion", rawjson.Quote(string(revision))).
+		With("capabilities", capabilities(identity)).
+		With("serverInfo", identity.Info)
+	if identity.Instructions != nil {
+		result = result.With("instructions", identity.Instructions)
+	}
+	return result.JSON()
+}
+
+// capabilities returns the child's, less those that would let one client see or
+// change what is another's. Every list can change, since the child can restart.
+func capabilities(identity stdio.Identity) jsontext.Value {
+	offered := identity.Capabilities.Without("logging", "tasks")
+	for _, list := range identity.Lists() {
+		features := offered.Object(string(list)).Without("subscribe").With("listChanged", jsontext.Value("true"))
+		offered = offered.With(string(list), features.JSON())
+	}
+	return offered.JSON()
+}
+
+func revisions(identity stdio.Identity) jsontext.Value {
+	var served []jsontext.Value
+	for _, r := range mcpwire.Revisions() {
+		if identity.Modern || !r.Modern() {
+			served = append(served, rawjson.Quote(string(r)))
+		}
+	}
+	return rawjson.Array(served...)
+}
+
+func unsupported(requested mcpwire.Revision, identity stdio.Identity) *mcpwire.Error {
+	e := mcpwire.Errorf(mcpwire.CodeUnsupportedVersion, "This server does not speak MCP %s.", requested)
+	e.Data = rawjson.Object{}.With("supported", revisions(identity)).With("requested", rawjson.Quote(string(requested))).JSON()
+	return e
+}
+
+func revisionOf(m mcpwire.Message) mcpwire.Revision {
+	return mcpwire.Revision(m.Params.Object("_meta").Text(mcpwire.MetaRevision))
+}
+
+func isModern(m mcpwire.Message) bool { return revisionOf(m).Modern() }

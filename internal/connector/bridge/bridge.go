@@ -1,0 +1,183 @@
+// Package bridge serves one shared stdio server to many MCP clients, over
+// Streamable HTTP or over our own stdin and stdout.
+//
+// Legacy clients are always served. Modern ones are served if the child is
+// modern, and are otherwise told to fall back, so that results are never
+// translated upwards and a legacy child's questions have a session to go to.
+package bridge
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/connector/stdio"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+const (
+	// DefaultKeepAlive lies under the idle limit of the usual proxies.
+	DefaultKeepAlive = 15 * time.Second
+
+	// maxOpen bounds the requests and the notice streams of all clients together.
+	maxOpen = 8192
+	// maxDepth only guards the child's parser: the gateway has the real limit.
+	maxDepth = 1024
+	// abandonedAfter is how long a legacy call goes on once its client is gone.
+	// There a lost connection is no cancellation, but nobody can get the answer.
+	abandonedAfter = time.Minute
+)
+
+// Options bound a bridge.
+type Options struct {
+	// MaxMessage bounds one request, in bytes.
+	MaxMessage int
+	// KeepAlive is the longest silence on an event stream.
+	KeepAlive time.Duration
+}
+
+// A Bridge is the MCP server that clients see. It stores no sessions: a
+// session's id only keeps its request ids apart from those of other sessions.
+type Bridge struct {
+	server  *stdio.Supervisor
+	options Options
+
+	draining context.Context
+	drain    context.CancelFunc
+
+	mu          sync.Mutex
+	open        int
+	cancellable map[requestKey]*exchange
+}
+
+type requestKey struct{ session, id string }
+
+// keyOf gives one key to every spelling of an id, and keeps 1 apart from "1".
+func keyOf(session string, id jsontext.Value) requestKey {
+	if id.Kind() == '"' {
+		id = rawjson.Quote(rawjson.Unquote(id))
+	}
+	return requestKey{session, string(id)}
+}
+
+// New returns a bridge to the supervised server.
+func New(server *stdio.Supervisor, options Options) *Bridge {
+	draining, drain := context.WithCancel(context.Background())
+	return &Bridge{server: server, options: options, draining: draining, drain: drain, cancellable: map[requestKey]*exchange{}}
+}
+
+// Drain ends every notice stream, now and from now on. Calls go on.
+func (b *Bridge) Drain() { b.drain() }
+
+// An exchange is one request of one client, until it is answered.
+type exchange struct {
+	request mcpwire.Message
+	send    func(mcpwire.Message)
+	key     requestKey
+
+	present context.Context // ends when the client cancels or leaves
+	wanted  context.Context // ends when the child should stop work
+	cancel  context.CancelFunc
+}
+
+// accept takes a client's message, and returns the work that answers it, or nil.
+// The work sends the reply last, and none if the request was cancelled. Messages
+// take effect in the order in which they are accepted.
+func (b *Bridge) accept(ctx context.Context, session string, m mcpwire.Message, send func(mcpwire.Message)) (work func()) {
+	if !m.IsRequest() {
+		// No other notification is for the child: to it, we are the one client.
+		if m.Method == mcpwire.MethodCancelled {
+			b.cancel(keyOf(session, m.Params.Get("requestId")))
+		}
+		return nil
+	}
+	if !b.admit() {
+		return func() {
+			send(mcpwire.Message{ID: m.ID, Error: mcpwire.NotRun.Errorf("The connector already has %d open requests, its limit.", maxOpen)})
+		}
+	}
+
+	present, leave := context.WithCancel(ctx)
+	wanted, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	e := &exchange{
+		request: m, send: send, key: keyOf(session, m.ID),
+		present: present, wanted: wanted, cancel: func() { giveUp(); leave() },
+	}
+	b.track(e)
+	return func() {
+		defer b.dismiss()
+		defer b.untrack(e)
+		defer e.cancel()
+		defer context.AfterFunc(ctx, func() { b.abandon(e) })()
+		if reply, ok := b.answer(e); ok {
+			reply.ID = m.ID
+			send(reply)
+		}
+	}
+}
+
+// abandon ends an exchange whose client has gone: at once if that is the only
+// way in which the client can cancel, or if we are stopping.
+func (b *Bridge) abandon(e *exchange) {
+	if e.key.session != "" && !isModern(e.request) {
+		select {
+		case <-time.After(abandonedAfter):
+		case <-b.draining.Done():
+		case <-e.wanted.Done():
+		}
+	}
+	e.cancel()
+}
+
+func (b *Bridge) admit() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open >= maxOpen {
+		return false
+	}
+	b.open++
+	return true
+}
+
+func (b *Bridge) dismiss() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.open--
+}
+
+// track lets a notification cancel the exchange. Without a session it cannot,
+// since nothing tells one client's id from another's.
+func (b *Bridge) track(e *exchange) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if e.key.session != "" {
+		b.cancellable[e.key] = e
+	}
+}
+
+func (b *Bridge) untrack(e *exchange) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.cancellable[e.key] == e {
+		delete(b.cancellable, e.key)
+	}
+}
+
+func (b *Bridge) cancel(key requestKey) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if e := b.cancellable[key]; e != nil {
+		e.cancel()
+	}
+}
+
+// follow tells of changed lists until ctx ends or the bridge drains.
+func (b *Bridge) follow(ctx context.Context, ready func(), tell func(stdio.List)) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(b.draining, cancel)()
+	b.server.Notices().Follow(ctx, ready, tell)
+}

@@ -1,0 +1,171 @@
+package stdio
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/connector/process"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+const (
+	// maxAsides bounds the cancellations and answers that wait for a child to read.
+	maxAsides = maxCalls
+	// stallLimit is how long a child may leave a line unread before it counts as
+	// hung. It is long, since many servers read nothing while a tool runs.
+	stallLimit = 5 * time.Minute
+)
+
+// A Child is one run of the server's process, shared by every caller.
+type Child struct {
+	// Identity is what the child said about itself when it started.
+	Identity Identity
+
+	options Options
+	notices *Notices
+	process *process.Process
+	output  *output
+	leases  sync.WaitGroup // who was handed the child by its supervisor
+
+	requests chan *Call           // unbuffered, so that a caller can withdraw until its turn
+	asides   chan mcpwire.Message // never blocks, so that reading never waits for writing
+	ended    chan struct{}        // closed when the child can say nothing more
+	ending   string               // why; set before ended is closed
+	workers  sync.WaitGroup
+
+	mu     sync.Mutex
+	lastID int64
+	calls  map[string]*Call
+}
+
+func startChild(options Options, notices *Notices) (*Child, error) {
+	c := &Child{
+		options: options, notices: notices, output: newOutput(options.Output),
+		requests: make(chan *Call), asides: make(chan mcpwire.Message, maxAsides),
+		ended: make(chan struct{}), calls: map[string]*Call{},
+	}
+	var err error
+	c.process, err = process.Start(options.Command(),
+		func(stdout io.Reader) { _ = ReadLines(stdout, options.MaxMessage, c.receive) },
+		func(stderr io.Reader) { _, _ = io.Copy(c.output, stderr) })
+	if err != nil {
+		return nil, err
+	}
+	c.workers.Go(c.writeLines)
+	c.workers.Go(func() {
+		c.ending = c.process.Wait()
+		close(c.ended)
+		c.process.CloseInput()
+	})
+	return c, nil
+}
+
+// Release returns a child that [Supervisor.Acquire] handed out.
+func (c *Child) Release() { c.leases.Done() }
+
+func (c *Child) stop() {
+	c.process.Stop()
+	c.workers.Wait()
+	c.output.flush()
+}
+
+func (c *Child) hasEnded() bool {
+	select {
+	case <-c.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *Child) writeLines() {
+	for {
+		select {
+		case call := <-c.requests:
+			call.delivered <- c.write(call.request)
+		case aside := <-c.asides:
+			c.write(aside)
+		case <-c.ended:
+			return
+		}
+	}
+}
+
+// write reports whether the child may have got the whole message.
+func (c *Child) write(m mcpwire.Message) bool {
+	stalled := time.AfterFunc(stallLimit, func() {
+		c.options.Log.Error("the server has stopped reading its stdin", "for", stallLimit)
+		c.process.Stop()
+	})
+	defer stalled.Stop()
+	data := m.Encode()
+	n, err := c.process.Write(append(data, '\n'))
+	if err != nil {
+		c.process.Stop()
+	}
+	return n >= len(data)
+}
+
+// tell sends a message that awaits no reply.
+func (c *Child) tell(m mcpwire.Message) {
+	select {
+	case c.asides <- m:
+	default: // the child is not reading, and stallLimit deals with that
+	}
+}
+
+func (c *Child) receive(line Line) {
+	data := line.Data
+	if !utf8.Valid(data) {
+		c.options.Log.Warn("the server wrote bytes that are not UTF-8, and they were replaced; set it to write UTF-8")
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	// A structured log line can have an id and an error too.
+	m, err := mcpwire.Decode(data)
+	if err != nil || !bytes.Contains(data, []byte(`"jsonrpc"`)) {
+		_, _ = fmt.Fprintf(c.output, "[stdout, not MCP] %s\n", data)
+		return
+	}
+	if line.TooLong {
+		m.Result, m.Error = nil, mcpwire.Errorf(mcpwire.CodeInternal,
+			"The server's reply is larger than the connector's limit of %d bytes. Ask for less, or raise --max-message.",
+			c.options.MaxMessage)
+		c.options.Log.Warn("the server wrote a message past --max-message", "limit", c.options.MaxMessage)
+	}
+	switch {
+	case m.IsRequest():
+		c.tell(answer(m))
+	case m.IsResponse() && m.ID != nil:
+		c.settle(m)
+	case m.Method == mcpwire.MethodProgress:
+		c.report(m)
+	case m.IsResponse(), m.Method == methodLog:
+		// Neither names a call, so no one caller of a shared child may see it.
+		_, _ = fmt.Fprintf(c.output, "%s\n", data)
+	default:
+		c.notices.announce(m.Method)
+	}
+}
+
+const methodLog = "notifications/message"
+
+// answer replies to a request of the child's own. We declare no capability, so
+// all that it may ask is whether we are there.
+func answer(request mcpwire.Message) mcpwire.Message {
+	if request.Method == mcpwire.MethodPing {
+		return mcpwire.Message{ID: request.ID, Result: emptyObject()}
+	}
+	return mcpwire.Message{
+		ID:    request.ID,
+		Error: mcpwire.Errorf(mcpwire.CodeMethodNotFound, "The Toolgate connector does not serve %s.", request.Method),
+	}
+}
+
+func emptyObject() jsontext.Value { return rawjson.Object{}.JSON() }
