@@ -43,6 +43,10 @@ func (b *Bridge) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body = rawjson.TrimBOM(body)
+	if batch := batchOf(r, body); len(batch) > 0 {
+		b.postBatch(w, r, batch)
+		return
+	}
 	m, invalid := mcpwire.DecodeStrict(body, maxDepth)
 	if invalid == nil {
 		invalid = checkHeaders(r.Header, m)

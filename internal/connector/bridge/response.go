@@ -25,6 +25,7 @@ type response struct {
 	mu        sync.Mutex
 	w         http.ResponseWriter
 	streaming bool
+	batch     bool // several replies share the stream
 	over      bool
 }
 
@@ -71,7 +72,7 @@ func (r *response) commentLocked() {
 func (r *response) send(m mcpwire.Message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.over = m.IsResponse()
+	r.over = m.IsResponse() && !r.batch
 	if r.over && !r.streaming {
 		writeJSON(r.w, r.status(m.Error), m)
 		return

@@ -89,7 +89,11 @@ func (c *Child) writeLines() {
 	for {
 		select {
 		case call := <-c.requests:
-			call.delivered <- c.write(call.request)
+			delivered := c.write(call.request)
+			call.delivered <- delivered
+			if !delivered {
+				c.process.Stop() // one that has closed its stdin is of no more use
+			}
 		case aside := <-c.asides:
 			c.write(aside)
 		case <-c.ended:
@@ -106,10 +110,7 @@ func (c *Child) write(m mcpwire.Message) bool {
 	})
 	defer stalled.Stop()
 	data := m.Encode()
-	n, err := c.process.Write(append(data, '\n'))
-	if err != nil {
-		c.process.Stop()
-	}
+	n, _ := c.process.Write(append(data, '\n')) // the count says all that matters
 	return n >= len(data)
 }
 

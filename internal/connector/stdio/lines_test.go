@@ -1,0 +1,35 @@
+package stdio
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestLinesAreCleanedAndBounded(t *testing.T) {
+	const limit = 100
+	fits := strings.Repeat("x", limit)
+	huge := strings.Repeat(`}]\"\\`, readBuffer)
+	for name, test := range map[string]struct {
+		input string
+		want  []string
+	}{
+		"byte order mark, CRLF and blanks": {"\uFEFF{}\r\n\r\n \n\uFEFF[]", []string{"{}", "[]"}},
+		"exactly the limit":                {fits + "\r\n", []string{fits}},
+		"one byte more":                    {fits + "x\n", []string{"too long: " + fits + "x"}},
+		"id first":                         {`{"id":7,"result":{"a":["` + huge + `"]}}` + "\n{}", []string{`too long: {"id":7,"result":{}}`, "{}"}},
+		"id last, and another inside":      {`{"result":{"id":1,"a":"` + huge + `"},"id":7}`, []string{`too long: {"result":{},"id":7}`}},
+		"endless text":                     {strings.Repeat("y", 3*readBuffer), []string{"too long: " + strings.Repeat("y", maxOutline)}},
+	} {
+		var got []string
+		err := ReadLines(strings.NewReader(test.input), limit, func(line Line) {
+			if line.TooLong {
+				line.Data = append([]byte("too long: "), line.Data...)
+			}
+			got = append(got, string(line.Data))
+		})
+		if err != nil || !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %.200q, %v; want %.200q", name, got, err, test.want)
+		}
+	}
+}
