@@ -1,7 +1,124 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/joho/godotenv"
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"toolgate/internal/outbound"
+	"toolgate/internal/tunnel"
+)
 
 func connectorCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newTunnelCommand(),
+	}
+}
+
+// connectorFlags are what every connector command takes.
+type connectorFlags struct {
+	envFile   string
+	caFile    string
+	allowHTTP bool
+}
+
+func (f *connectorFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.envFile, "env-file", "", "read environment variables from this `file`; those already set win")
+	flags.StringVar(&f.caFile, "ca-file", "", "also trust the PEM certificates in this `file` (TOOLGATE_CA_FILE)")
+	flags.BoolVar(&f.allowHTTP, "allow-http", false, "allow plain HTTP to a gateway on another machine")
+}
+
+// loadEnv adds the variables of --env-file to the process's environment. Call
+// it before anything reads that.
+func (f *connectorFlags) loadEnv() error {
+	if f.envFile == "" {
+		return nil
+	}
+	data, err := os.ReadFile(f.envFile)
+	if err != nil {
+		return fmt.Errorf("read --env-file: %w", err)
+	}
+	variables, err := parseEnvFile(data)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", f.envFile, err)
+	}
+	for name, value := range variables {
+		if _, set := os.LookupEnv(name); set {
+			continue
+		}
+		if err := os.Setenv(name, value); err != nil {
+			return fmt.Errorf("set %s from %s: %w", name, f.envFile, err)
+		}
+	}
+	return nil
+}
+
+// parseEnvFile keeps a dollar sign as it is. The library would expand it and
+// so spoil passwords, so it sees NUL instead, which no variable can hold.
+func parseEnvFile(data []byte) (map[string]string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(strings.ReplaceAll(text, "$", "\x00"), "\n")
+	// The library's errors quote the file, secrets and all. The fault is on the
+	// line after the longest beginning that parses.
+	for n := len(lines); ; n-- {
+		variables, err := godotenv.Unmarshal(strings.Join(lines[:n], "\n") + "\n")
+		if _, nameless := variables[""]; err != nil || nameless {
+			continue
+		}
+		if n < len(lines) {
+			return nil, fmt.Errorf("line %d is not NAME=value, or leaves a quote open", n+1)
+		}
+		for name, value := range variables {
+			variables[name] = strings.ReplaceAll(value, "\x00", "$")
+		}
+		return variables, nil
+	}
+}
+
+// connector returns the connector that the flags and the environment describe.
+// The caller sets its Peer and Handler.
+func (f *connectorFlags) connector(cmd *cobra.Command) (*tunnel.Connector, error) {
+	address := cmp.Or(strings.TrimSpace(os.Getenv("TOOLGATE_URL")), "http://127.0.0.1:8420")
+	if err := f.checkGateway(address); err != nil {
+		return nil, err
+	}
+	token := strings.TrimSpace(os.Getenv("TOOLGATE_TOKEN"))
+	if token == "" {
+		return nil, errors.New("TOOLGATE_TOKEN is not set; set it to the token that 'toolgate server add NAME --transport tunnel' printed")
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r == '\x7f' }) {
+		return nil, errors.New("TOOLGATE_TOKEN holds a line break or another control character; copy the token again")
+	}
+	transport, err := outbound.NewTransport(outbound.Options{CAFile: cmp.Or(f.caFile, os.Getenv("TOOLGATE_CA_FILE"))})
+	if err != nil {
+		return nil, err
+	}
+	return &tunnel.Connector{URL: address, Token: token, Transport: transport, Logger: newLogger(cmd)}, nil
+}
+
+func (f *connectorFlags) checkGateway(address string) error {
+	gateway, err := url.Parse(address)
+	if err != nil || (gateway.Scheme != "http" && gateway.Scheme != "https") || gateway.Hostname() == "" {
+		return errors.New("TOOLGATE_URL must be the gateway's http or https address, such as https://toolgate.example.com")
+	}
+	ip, _ := netip.ParseAddr(gateway.Hostname())
+	onThisMachine := ip.IsLoopback() || strings.EqualFold(gateway.Hostname(), "localhost")
+	if gateway.Scheme == "http" && !onThisMachine && !f.allowHTTP {
+		return fmt.Errorf("plain HTTP to %s would show the token and every call to the network; "+
+			"use https in TOOLGATE_URL, or pass --allow-http", gateway.Host)
+	}
 	return nil
 }

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/connector/forward"
+)
+
+func newTunnelCommand() *cobra.Command {
+	var (
+		flags   connectorFlags
+		address string
+		headers []string
+	)
+	cmd := &cobra.Command{
+		Use:   "tunnel --to URL",
+		Short: "Connect one internal HTTP service to the gateway",
+		Long: `Connect one internal HTTP service to the gateway, with no open port.
+
+The connector dials TOOLGATE_URL with the server's TOOLGATE_TOKEN. The gateway
+can then reach the address given to --to and the paths below it, and nothing else.`,
+		Example: "  toolgate tunnel --to http://localhost:8080/mcp --env-file connector.env",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			target, err := forward.ParseTarget(address, headers)
+			if err != nil {
+				return usageError{err}
+			}
+			if err := flags.loadEnv(); err != nil {
+				return err
+			}
+			connector, err := flags.connector(cmd)
+			if err != nil {
+				return err
+			}
+			connector.Handler = forward.New(target, connector.Transport)
+			return connector.Run(cmd.Context())
+		},
+	}
+	cmd.Flags().StringVar(&address, "to", "", "the service's `URL`")
+	cmd.Flags().StringArrayVar(&headers, "header", nil, "add this `'Name: value'` to each request; the gateway never sees it (repeatable)")
+	_ = cmd.MarkFlagRequired("to")
+	flags.register(cmd)
+	return cmd
+}
