@@ -1,0 +1,46 @@
+package outbound
+
+import (
+	"encoding/base64"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"toolgate/internal/config"
+)
+
+// Authorize puts a credential, with its secret, on a request. The zero
+// credential puts nothing.
+func Authorize(request *http.Request, c config.Credential) {
+	switch c.Type {
+	case config.CredentialBearer:
+		request.Header.Set("Authorization", "Bearer "+*c.Token)
+	case config.CredentialBasic:
+		request.SetBasicAuth(c.Username, *c.Password)
+	case config.CredentialHeader:
+		request.Header.Set(c.Name, *c.Value)
+	case config.CredentialQuery:
+		if request.URL.RawQuery != "" {
+			request.URL.RawQuery += "&"
+		}
+		request.URL.RawQuery += escapeQuery(c.Name) + "=" + escapeQuery(*c.Value)
+	}
+}
+
+// escapeQuery writes a space as %20, since OData servers misread a plus.
+func escapeQuery(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// Secrets returns what a server could echo of a credential.
+func Secrets(c config.Credential) []string {
+	switch c.Type {
+	case config.CredentialBasic:
+		return []string{*c.Password, base64.StdEncoding.EncodeToString([]byte(c.Username + ":" + *c.Password))}
+	case config.CredentialHeader:
+		// A value such as "Api-Key abc" may come back without its scheme.
+		_, afterScheme, _ := strings.Cut(*c.Value, " ")
+		return []string{*c.Value, afterScheme}
+	case config.CredentialBearer, config.CredentialQuery:
+		return []string{*c.Secret()}
+	}
+	return nil
+}

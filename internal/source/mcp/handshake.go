@@ -1,0 +1,81 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
+)
+
+// discoverPatience is how long to wait for a legacy server that never answers
+// a method it does not know.
+const discoverPatience = 3 * time.Second
+
+// An era is what the last handshake on a link found, so that the next one
+// need not ask.
+type era struct {
+	link   tool.Link
+	modern bool
+}
+
+// handshake agrees on the newest revision that the server speaks.
+func (s *Source) handshake(ctx context.Context, link tool.Link) (_ *line, err error) {
+	l := &line{source: s, link: link, revision: mcpwire.Newest, dropped: make(chan struct{})}
+	known := s.era.Load()
+	if known == nil || known.link != link {
+		known = &era{link: link}
+		if known.modern, err = l.discover(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !known.modern {
+		if err := l.initialize(ctx); err != nil {
+			s.era.Store(nil)
+			return nil, err
+		}
+	}
+	s.era.Store(known)
+	return l, nil
+}
+
+// discover reports whether the server is modern. Legacy servers fail it in
+// every conceivable way, so only a failure that initialize would share is an error.
+func (l *line) discover(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, min(discoverPatience, l.source.options.Limits().ProbeTimeout.Std()/3))
+	defer cancel()
+	result, err := l.request(ctx, request{method: mcpwire.MethodDiscover})
+	if ctx.Err() == nil && errors.Is(err, tool.ErrUnreachable) || errors.Is(err, errUnauthorized) {
+		return false, err
+	}
+	offered := rawjson.Elements(rawjson.Members(result).Get("supportedVersions"))
+	return slices.ContainsFunc(offered, func(v jsontext.Value) bool { return rawjson.Unquote(v) == string(mcpwire.Newest) }), nil
+}
+
+// initialize declares no capability, since the gateway relays no request of a server's.
+func (l *line) initialize(ctx context.Context) error {
+	l.revision = ""
+	result, err := l.request(ctx, request{
+		method: mcpwire.MethodInitialize,
+		params: rawjson.Object{}.
+			With("protocolVersion", rawjson.Quote(string(mcpwire.NewestLegacy))).
+			With("capabilities", jsontext.Value("{}")).
+			With("clientInfo", mcpwire.Implementation()),
+	})
+	if err != nil {
+		return err
+	}
+	// Tools have not changed since 2024-11-05, and servers on this transport still name it.
+	chosen := mcpwire.Revision(rawjson.Members(result).Text("protocolVersion"))
+	if !chosen.Supported() && chosen != "2024-11-05" {
+		return fmt.Errorf("it speaks MCP %q, and Toolgate speaks %s to %s", chosen, mcpwire.March2025, mcpwire.Newest)
+	}
+	l.revision = chosen
+	return l.post(ctx, mcpwire.Message{Method: mcpwire.MethodInitialized})
+}

@@ -1,0 +1,179 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/config"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/outbound"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
+)
+
+const (
+	maxRedirects = 3
+	// releasePatience is how long the end of a finished reply is awaited, to
+	// keep its connection.
+	releasePatience = 20 * time.Millisecond
+)
+
+// A request is one JSON-RPC request, before it is dressed for a line.
+type request struct {
+	method string
+	params rawjson.Object
+	// call is set for tools/call.
+	call *tool.Call
+	// maxReply bounds the reply; by default it is the result_size limit.
+	maxReply config.Size
+}
+
+// request sends r once and waits for its result.
+func (l *line) request(ctx context.Context, r request) (jsontext.Value, error) {
+	id := l.source.newID()
+	result, err := l.exchange(ctx, id, r)
+	if err == nil || ctx.Err() == nil {
+		return result, err
+	}
+	if errors.Is(err, tool.ErrNotSent) {
+		return nil, err
+	}
+	// A modern server takes the closed stream for the cancellation.
+	if r.call != nil && !l.revision.Modern() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), courtesyTimeout)
+		defer cancel()
+		_ = l.post(ctx, mcpwire.Message{Method: mcpwire.MethodCancelled, Params: rawjson.Object{}.With("requestId", id)})
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (l *line) exchange(ctx context.Context, id jsontext.Value, r request) (jsontext.Value, error) {
+	message, header := l.dress(id, r)
+	response, err := l.send(ctx, http.MethodPost, message.Encode(), header)
+	if err != nil {
+		return nil, err
+	}
+	if r.method == mcpwire.MethodInitialize {
+		l.sessionID = response.Header.Get(mcpwire.HeaderSession)
+	}
+	return l.await(ctx, id, r, response)
+}
+
+// dress builds the message and its headers for this line's revision, from the
+// checked fields alone: nothing of a caller's own request is copied.
+func (l *line) dress(id jsontext.Value, r request) (mcpwire.Message, http.Header) {
+	var meta rawjson.Object
+	if call := r.call; call != nil {
+		meta = rawjson.Members(call.Meta).WithoutFunc(mcpwire.IsHopMeta)
+		if call.Progress != nil {
+			meta = meta.With(mcpwire.MetaProgress, id)
+		}
+		if l.link.Peer().WantsCaller {
+			caller, _ := json.Marshal(call.Caller, rawjson.Tolerant) // two strings always encode
+			meta = meta.With(mcpwire.MetaCaller, caller)
+		}
+	}
+	var header http.Header
+	if l.revision.Modern() {
+		meta = meta.With(mcpwire.MetaRevision, rawjson.Quote(string(l.revision))).
+			With(mcpwire.MetaCapabilities, jsontext.Value("{}")).
+			With(mcpwire.MetaClientInfo, mcpwire.Implementation())
+		header = modernHeader(r)
+	}
+	if len(meta) > 0 {
+		r.params = r.params.With("_meta", meta.JSON())
+	}
+	return mcpwire.Message{ID: id, Method: r.method, Params: r.params}, header
+}
+
+func modernHeader(r request) http.Header {
+	header := http.Header{mcpwire.HeaderMethod: {r.method}}
+	if r.call == nil {
+		return header
+	}
+	header.Set(mcpwire.HeaderName, mcpwire.EncodeHeader(r.call.Definition.Name))
+	mirrors, _ := mcpwire.Mirrors(r.call.Definition.JSON) // a tool with a bad one is withheld
+	for _, mirror := range mirrors {
+		if text, present := mirror.Text(r.call.Arguments); present {
+			header.Set(mirror.Header, mcpwire.EncodeHeader(text))
+		}
+	}
+	return header
+}
+
+// post sends a notification or a response. Any status will do: servers answer
+// these with 200, 202 or 204, and some with an error that changes nothing.
+func (l *line) post(ctx context.Context, message mcpwire.Message) error {
+	response, err := l.send(ctx, http.MethodPost, message.Encode(), nil)
+	if err == nil {
+		release(response.Body)
+	}
+	return err
+}
+
+// send makes one HTTP request. It follows only the redirects that keep the
+// method and the origin, so the credential goes nowhere else.
+func (l *line) send(ctx context.Context, method string, body []byte, header http.Header) (*http.Response, error) {
+	for range maxRedirects + 1 {
+		endpoint := l.source.endpoint.Load()
+		request, err := http.NewRequestWithContext(ctx, method, endpoint.String(), bytes.NewReader(body))
+		if err != nil {
+			return nil, tool.Mark(err, tool.ErrNotSent)
+		}
+		l.setHeaders(request)
+		maps.Copy(request.Header, header)
+		response, err := l.link.RoundTrip(request)
+		if err != nil || response.StatusCode/100 != 3 {
+			return response, err
+		}
+		release(response.Body)
+		next, err := endpoint.Parse(response.Header.Get("Location"))
+		if err != nil {
+			return nil, tool.Mark(errors.New("it redirects to something that is no address; check its url"), tool.ErrBadReply)
+		}
+		keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
+		next.RawQuery = endpoint.RawQuery // its own may repeat the credential
+		if !keepsMethod {
+			// A form handler may answer this way after doing its work.
+			return nil, tool.Mark(fmt.Errorf("it redirects to %s; set its url to the right address", next), tool.ErrBadReply)
+		}
+		if next.Scheme != endpoint.Scheme || next.Host != endpoint.Host {
+			return nil, tool.Mark(fmt.Errorf("it redirects to %s; if that is right, set its url to it", next), tool.ErrNotSent)
+		}
+		l.source.endpoint.Store(next)
+	}
+	return nil, tool.Mark(errors.New("it redirects in a circle; check its url"), tool.ErrNotSent)
+}
+
+func (l *line) setHeaders(request *http.Request) {
+	header := request.Header
+	header.Set("User-Agent", "toolgate")
+	header.Set("Accept", "application/json, "+mcpwire.EventStream)
+	if request.Method == http.MethodPost {
+		header.Set("Content-Type", "application/json")
+	}
+	if l.revision != "" {
+		header.Set(mcpwire.HeaderRevision, string(l.revision))
+	}
+	if l.sessionID != "" {
+		header.Set(mcpwire.HeaderSession, l.sessionID)
+	}
+	outbound.Authorize(request, l.source.options.Credential)
+}
+
+// release closes a body whose content no longer matters, at its end if that is near.
+func release(body io.ReadCloser) {
+	timer := time.AfterFunc(releasePatience, func() { _ = body.Close() })
+	_, _ = io.Copy(io.Discard, body)
+	timer.Stop()
+	_ = body.Close()
+}

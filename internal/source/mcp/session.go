@@ -1,0 +1,147 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/tool"
+)
+
+// courtesyTimeout bounds the messages whose fate changes nothing for us: a
+// cancellation, or the end of a session.
+const courtesyTimeout = time.Second
+
+// errExpired marks a request that the server refused unread, because it no
+// longer knows the session or the revision.
+var errExpired = errors.New("session expired")
+
+// A line is the outcome of one handshake: a link, and the revision and the
+// session agreed on it.
+type line struct {
+	source    *Source
+	link      tool.Link
+	revision  mcpwire.Revision
+	sessionID string
+	// dropped is closed when the session stops using this line.
+	dropped chan struct{}
+}
+
+// A session keeps one line open, and opens another when that one is lost.
+type session struct {
+	source *Source
+	// followsNewestLink moves the session to each new connector. Otherwise it
+	// stays with the one that holds its state.
+	followsNewestLink bool
+
+	turn chan struct{} // a lock that a context can give up on; held during the handshake
+	line *line
+}
+
+func (s *Source) newSession() *session { return &session{source: s, turn: make(chan struct{}, 1)} }
+
+// request sends r, and sends it once more only if it provably was not read.
+func (s *session) request(ctx context.Context, r request) (jsontext.Value, error) {
+	for attempt := 1; ; attempt++ {
+		line, err := s.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		result, err := line.request(ctx, r)
+		expired := errors.Is(err, errExpired)
+		if unread := expired || errors.Is(err, tool.ErrNotSent) && isClosed(line.link.Retired()); !unread {
+			return result, err
+		}
+		s.drop(ctx, line)
+		if attempt == 2 {
+			return nil, err
+		}
+		if expired {
+			s.source.options.Changed() // it may have restarted with other tools
+		}
+	}
+}
+
+// open returns the session's line. However many callers find none, there is
+// one handshake.
+func (s *session) open(ctx context.Context) (*line, error) {
+	if !s.lock(ctx) {
+		return nil, tool.Mark(context.Cause(ctx), tool.ErrNotSent)
+	}
+	defer s.unlock()
+
+	if s.line != nil && !s.followsNewestLink && !isClosed(s.line.link.Retired()) {
+		return s.line, nil
+	}
+	link, err := s.source.options.Link()
+	if s.line != nil && s.line.link == link {
+		return s.line, nil
+	}
+	s.dropLocked()
+	if err != nil {
+		return nil, tool.Mark(err, tool.ErrNotSent, tool.ErrUnreachable)
+	}
+	if s.line, err = s.source.handshake(ctx, link); err != nil {
+		return nil, tool.Mark(err, tool.ErrNotSent)
+	}
+	return s.line, nil
+}
+
+// drop forgets a line, unless another caller has already replaced it.
+func (s *session) drop(ctx context.Context, line *line) {
+	if !s.lock(ctx) {
+		return
+	}
+	defer s.unlock()
+	if s.line == line {
+		s.dropLocked()
+		s.source.era.Store(nil)
+	}
+}
+
+func (s *session) dropLocked() {
+	if s.line != nil {
+		close(s.line.dropped)
+		s.line = nil
+	}
+}
+
+// Close tells the server that the session is over.
+func (s *session) Close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
+	defer cancel()
+	if !s.lock(ctx) {
+		return
+	}
+	defer s.unlock()
+	if s.line != nil && s.line.sessionID != "" {
+		if response, err := s.line.send(ctx, http.MethodDelete, nil, nil); err == nil {
+			release(response.Body)
+		}
+	}
+	s.dropLocked()
+}
+
+func (s *session) lock(ctx context.Context) bool {
+	select {
+	case s.turn <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *session) unlock() { <-s.turn }
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}

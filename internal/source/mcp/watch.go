@@ -1,0 +1,83 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+// maxNoticeBytes bounds one message of the notice stream.
+const maxNoticeBytes = 1 << 20
+
+var errNoStream = errors.New("it offers no stream of notices")
+
+// Watch follows the server's notices for as long as the source's own line lasts.
+func (s *Source) Watch(ctx context.Context) error {
+	line, err := s.own.open(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel()
+	watcher.Go(func() {
+		defer cancel()
+		select {
+		case <-line.dropped:
+		case <-line.link.Retired():
+		case <-ctx.Done():
+		}
+	})
+
+	response, id, err := line.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	s.options.Changed() // a notice may have been sent while nobody listened
+	body, _ := textOf(response)
+	_, err = line.follow(ctx, mcpwire.NewEventReader(body, maxNoticeBytes), id, nil)
+	return err
+}
+
+// listen opens the notice stream, and returns the id whose answer would end it.
+func (l *line) listen(ctx context.Context) (*http.Response, jsontext.Value, error) {
+	if !l.revision.Modern() {
+		response, err := l.openStream(ctx, "")
+		return response, nil, err
+	}
+	id := l.source.newID()
+	message, header := l.dress(id, request{
+		method: mcpwire.MethodListen,
+		params: rawjson.Object{}.With("notifications", jsontext.Value(`{"toolsListChanged":true}`)),
+	})
+	response, err := asStream(l.send(ctx, http.MethodPost, message.Encode(), header))
+	return response, id, err
+}
+
+// openStream opens a legacy session's own stream, or resumes the one that had lastID.
+func (l *line) openStream(ctx context.Context, lastID string) (*http.Response, error) {
+	header := http.Header{"Accept": {mcpwire.EventStream}}
+	if lastID != "" {
+		header.Set("Last-Event-Id", lastID)
+	}
+	return asStream(l.send(ctx, http.MethodGet, nil, header))
+}
+
+func asStream(response *http.Response, err error) (*http.Response, error) {
+	if err != nil {
+		return nil, err
+	}
+	if _, mediaType := textOf(response); response.StatusCode != http.StatusOK || mediaType != mcpwire.EventStream {
+		release(response.Body)
+		return nil, errNoStream
+	}
+	return response, nil
+}
