@@ -1,0 +1,8 @@
+import { brand } from "./brand.ts";
+import type { DefineTool } from "./types.ts";
+
+export type * from "./types.ts";
+
+// It checks nothing, since throwing here would stop a whole file for one bad tool.
+/** Defines a tool. Export the result, and `toolgate mcp --tools` serves it. */
+export const defineTool: DefineTool = (definition) => ({ ...definition, [brand]: true });
