@@ -20,6 +20,7 @@ import (
 
 func connectorCommands() []*cobra.Command {
 	return []*cobra.Command{
+		newInitCommand(),
 		newTunnelCommand(),
 	}
 }

@@ -47,6 +47,7 @@ func locate(path string) api.OnLoadResult {
 	if len(result.Errors) > 0 {
 		return api.OnLoadResult{Errors: result.Errors, WatchFiles: []string{path}}
 	}
-	// Read as TypeScript, a re-exported type is still dropped and not missed.
-	return api.OnLoadResult{Contents: new(string(result.OutputFiles[0].Contents)), Loader: api.LoaderTS}
+	// The default loader goes by the extension, so TypeScript's rules for
+	// imports still hold, such as that a type may be re-exported.
+	return api.OnLoadResult{Contents: new(string(result.OutputFiles[0].Contents)), Loader: api.LoaderDefault}
 }

@@ -43,7 +43,7 @@ func packagesPlugin(runtime runtime) api.Plugin {
 
 		standIn := func(namespace, template string) {
 			build.OnLoad(api.OnLoadOptions{Filter: `.`, Namespace: namespace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-				source := strings.NewReplacer("IMPORTS", quote(importsModule), "PATH", quote(args.Path)).Replace(template)
+				source := strings.NewReplacer("IMPORTS", quote(importsModule), "PATH", args.Path).Replace(template)
 				return api.OnLoadResult{Contents: &source}, nil
 			})
 		}
@@ -78,7 +78,8 @@ func resolvePackage(build api.PluginBuild, args api.OnResolveArgs) api.OnResolve
 	case args.Kind == api.ResolveJSRequireCall:
 		return api.OnResolveResult{Path: found.Path, External: true}
 	}
-	return api.OnResolveResult{Path: found.Path, Namespace: packageFace}
+	// Quoted, the path has no extension from which esbuild would guess a format.
+	return api.OnResolveResult{Path: quote(found.Path), Namespace: packageFace}
 }
 
 // isBare reports whether an import names a package rather than a path.

@@ -1,7 +1,7 @@
 import { check, type Path, problem } from "./check.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { messageOf } from "./log.ts";
-import { expandFields } from "./short.ts";
+import { expandFields, isTypeName } from "./short.ts";
 
 /** A tool's parameters, whichever way they were written. */
 export interface Input {
@@ -50,6 +50,14 @@ function fromJsonSchema(schema: JsonObject): Input {
   for (const [name, property] of Object.entries(properties)) {
     if (!isObject(property) && typeof property !== "boolean") {
       throw new Error(`input.properties.${name} must be a schema, such as { type: "string" }. ${advice}`);
+    }
+  }
+  for (const [key, value] of Object.entries(schema)) {
+    // The short form, with a parameter named "type", would pass for a schema that accepts anything.
+    if (!["type", "title", "description"].includes(key) && isTypeName(value)) {
+      throw new Error(
+        `input.${key} is not a keyword. ${advice}; in the short form, write type: { type: "object" }`,
+      );
     }
   }
   return checked(schema, (args) => args);

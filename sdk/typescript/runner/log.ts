@@ -21,7 +21,7 @@ export class Log {
   }
 
   error(what: string, error: unknown): void {
-    // Bun's inspect would quote the bundle's source, and Node's leaves out nothing that matters here.
+    // Not inspect for an Error, since Bun's quotes the bundle's source.
     const stacks = causes(error).map((each) => (each instanceof Error ? stackOf(each) : inspect(each)));
     const lines = stacks.join("\ncaused by ").split("\n");
     this.note(`${what}: ${lines.flatMap((line) => this.#locate(line) ?? []).join("\n")}`);
@@ -30,7 +30,8 @@ export class Log {
   /** Returns a line of a stack as the user should see it, or nothing for a frame of ours. */
   #locate(line: string): string | undefined {
     if (!/^\s+at /.test(line)) return line;
-    if (!line.includes(this.#folder)) return /node:internal|native|unknown/.test(line) ? undefined : line;
+    if (!line.includes(this.#folder))
+      return /node:internal|toolgate:|\b(native|unknown)[:)]/.test(line) ? undefined : line;
 
     const [, caller, row, column] =
       /^\s+at (?:async )?(?:(.+?) \()?.*tools\.mjs:(\d+):(\d+)\)?$/.exec(line) ?? [];

@@ -35,15 +35,12 @@ export class Server {
   ) {}
 
   receive(line: string): void {
+    if (!line) return;
     const answered = this.#answerLine(line).then((reply) => {
       if (reply) this.send(reply);
       this.#unanswered.delete(answered);
     });
     this.#unanswered.add(answered);
-  }
-
-  refuse(reason: string): void {
-    this.send(failure(null, invalidRequest, reason));
   }
 
   /** Resolves once all that was received has been answered. */

@@ -36,6 +36,10 @@ const keywords: Record<string, (value: unknown) => boolean> = {
   format: isString,
 };
 
+export function isTypeName(value: unknown): boolean {
+  return typeof value === "string" && typeName.test(value);
+}
+
 /** Expands parameters given by name, or throws what is wrong with one. */
 export function expandFields(fields: JsonObject, path: Path): Expanded {
   const parameters = Object.entries(fields).map(([name, field]) => ({

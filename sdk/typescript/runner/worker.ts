@@ -3,7 +3,6 @@
 import { pathToFileURL } from "node:url";
 import { type Catalog, CatalogError, collect } from "./catalog.ts";
 import type { Envelope } from "./channel.ts";
-import { Lines } from "./lines.ts";
 import { Log } from "./log.ts";
 import { Server } from "./server.ts";
 
@@ -39,13 +38,25 @@ process.on("uncaughtException", (error) => log.error("an error was thrown outsid
 process.stdout.on("error", () => {});
 process.stderr.on("error", () => {});
 
+// For the errors that tools print themselves. Bun ignores it, so Log maps those that we print.
+process.setSourceMapsEnabled(true);
+
 const catalog = load();
 const server = new Server(catalog, version, log, (line) => send({ toolgate: "text", text: `${line}\n` }));
-const lines = new Lines(server);
+
+// Lines end at line feeds alone: node:readline also cuts at characters that a JSON string may hold.
+// The connector in front bounds their length.
+let line = "";
+function read(text: string): void {
+  for (const [index, piece] of text.split("\n").entries()) {
+    if (index > 0) server.receive(line.trim());
+    line = index > 0 ? piece : line + piece;
+  }
+}
 
 process.on("message", async (envelope: Envelope) => {
-  if (envelope.toolgate === "text") return lines.write(envelope.text);
-  lines.end();
+  if (envelope.toolgate === "text") return read(envelope.text);
+  read("\n");
   await catalog;
   await server.idle();
   send({ toolgate: "end" });

@@ -1,5 +1,3 @@
-// `toolgate init` copies this file into toolgate.d.ts, so it holds types alone and imports nothing.
-
 export type DefineTool = <const I extends Input = Record<never, never>>(tool: Tool<I>) => Tool<I>;
 
 export interface Tool<I extends Input = Input> {
