@@ -21,6 +21,7 @@ import (
 func connectorCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newInitCommand(),
+		newMCPCommand(),
 		newTunnelCommand(),
 	}
 }

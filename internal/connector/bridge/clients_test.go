@@ -103,6 +103,7 @@ func TestRequestsAreChecked(t *testing.T) {
 	t.Parallel()
 	const token = "a-token-of-at-least-24-characters"
 	open, locked := newRig(t, "unruly", ""), newRig(t, "unruly", token)
+	open.bridge.options.KeepAlive = DefaultKeepAlive // a stream would hide the status
 	ping, discover := request("ping", "{}"), request(mcpwire.MethodDiscover, "{"+modernMeta+"}")
 	for name, test := range map[string]struct {
 		rig     *rig
