@@ -50,7 +50,7 @@ func TestTheOfficialClientWorksInEveryPairing(t *testing.T) {
 			go func() { _, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "hang"}); hung <- err }()
 			r.awaitLog("hanging")
 			cancel()
-			receive(t, hung)
+			_ = receive(t, hung)
 			r.awaitLog("cancelled")
 
 			_, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "grow", Meta: mcp.Meta{"progressToken": "k7"}})

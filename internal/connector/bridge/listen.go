@@ -24,11 +24,12 @@ const (
 // their calls are over. They must send the bearer token, unless it is empty.
 func (b *Bridge) Serve(ctx context.Context, listener net.Listener, token string) error {
 	server := &http.Server{Handler: b.guarded(token), ReadHeaderTimeout: headerLimit, IdleTimeout: idleLimit}
-	served := make(chan error)
-	go func() { served <- server.Serve(listener) }()
+	var failure error
+	served := make(chan struct{})
+	go func() { failure = server.Serve(listener); close(served) }()
 	select {
-	case err := <-served:
-		return err
+	case <-served:
+		return failure
 	case <-ctx.Done():
 	}
 	b.Drain()

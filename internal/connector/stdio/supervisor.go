@@ -201,10 +201,10 @@ func (s *Supervisor) start(ctx context.Context) (*Child, error) {
 		}
 		greeting, cancel := context.WithTimeoutCause(ctx, startLimit,
 			fmt.Errorf("it did not answer in %v; check that the command is a stdio MCP server", startLimit))
-		greeted := make(chan error)
-		go func() { greeted <- child.greet(greeting) }()
+		greeted := make(chan struct{})
+		go func() { err = child.greet(greeting); close(greeted) }()
 		select {
-		case err := <-greeted:
+		case <-greeted:
 			cancel()
 			if err != nil {
 				child.stop()
