@@ -57,7 +57,7 @@ func DecodeStrict(data []byte, maxDepth int) (Message, *Error) {
 	}
 	m := messageOf(object)
 	switch params := object.Get("params"); {
-	case !m.IsResponse() && object.Get("id") != nil && !IsIdentifier(m.ID):
+	case (m.ID != nil || !m.IsResponse() && object.Get("id") != nil) && !IsIdentifier(m.ID):
 		return Message{}, Errorf(CodeInvalidRequest, `"id" must be a string or an integer.`)
 	case object.Text("jsonrpc") != "2.0":
 		return m, Errorf(CodeInvalidRequest, `"jsonrpc" must be "2.0".`)

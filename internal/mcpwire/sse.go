@@ -17,6 +17,9 @@ const EventStream = "text/event-stream"
 // ErrTooLarge is returned for a message past the reader's bound.
 var ErrTooLarge = errors.New("message too large")
 
+// lineSlack is room beside the data for a field's name, an id or a comment.
+const lineSlack = 1 << 10
+
 // An EventReader reads the messages of an event stream.
 type EventReader struct {
 	// LastID is the id to resume from, if the server gave one.
@@ -26,6 +29,7 @@ type EventReader struct {
 
 	input    *bufio.Reader
 	maxBytes int
+	afterCR  bool
 }
 
 // NewEventReader reads events of up to maxBytes from r.
@@ -37,9 +41,9 @@ func NewEventReader(r io.Reader, maxBytes int) *EventReader {
 // A last event counts even if the stream ends before its blank line.
 func (r *EventReader) Next() ([]byte, error) {
 	var data []byte
-	isMessage := true
+	id, isMessage := r.LastID, true
 	for {
-		line, err := r.readLine(r.maxBytes - len(data))
+		line, err := r.readLine(r.maxBytes - len(data) + lineSlack)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
@@ -52,10 +56,13 @@ func (r *EventReader) Next() ([]byte, error) {
 			} else {
 				data = append(append(data, '\n'), value...)
 			}
+			if len(data) > r.maxBytes {
+				return nil, ErrTooLarge
+			}
 		case "event":
 			isMessage = len(value) == 0 || string(value) == "message"
 		case "id":
-			r.LastID = string(value)
+			id = string(value)
 		case "retry":
 			if ms, err := strconv.ParseUint(string(value), 10, 32); err == nil {
 				r.Retry = time.Duration(ms) * time.Millisecond
@@ -64,6 +71,7 @@ func (r *EventReader) Next() ([]byte, error) {
 		if len(line) > 0 && err == nil {
 			continue
 		}
+		r.LastID = id // only now, or a resumed stream would skip an event that was cut
 		if isMessage && len(bytes.TrimSpace(data)) > 0 {
 			return data, nil
 		}
@@ -74,15 +82,23 @@ func (r *EventReader) Next() ([]byte, error) {
 	}
 }
 
+// readLine reads up to LF, CR or CRLF, and never waits for what follows a CR.
 func (r *EventReader) readLine(maxBytes int) ([]byte, error) {
 	var line []byte
 	for {
-		piece, err := r.input.ReadSlice('\n')
-		if line = append(line, piece...); len(line) > maxBytes+len("data: \r\n") {
+		if _, err := r.input.Peek(1); err != nil {
+			return line, err
+		}
+		buffered, _ := r.input.Peek(r.input.Buffered())
+		piece, _, ended := bytes.Cut(buffered, []byte("\n"))
+		endsCRLF := r.afterCR && len(piece) == 0
+		piece, _, r.afterCR = bytes.Cut(piece, []byte("\r"))
+		if line = append(line, piece...); len(line) > maxBytes {
 			return nil, ErrTooLarge
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.TrimRight(line, "\r\n"), err
+		_, _ = r.input.Discard(min(len(piece)+1, len(buffered)))
+		if (ended || r.afterCR) && !endsCRLF {
+			return line, nil
 		}
 	}
 }

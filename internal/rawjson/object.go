@@ -101,7 +101,7 @@ func parseObject(data []byte, options jsontext.Options) (Object, error) {
 		end := int(dec.InputOffset())
 		object = append(object, Member{name, data[end-len(value) : end : end]})
 	}
-	if len(bytes.TrimSpace(data[dec.InputOffset():])) > 0 {
+	if len(trimSpace(data[dec.InputOffset():])) > 0 {
 		return nil, errors.New("unexpected text after the JSON object")
 	}
 	return object, nil

@@ -21,9 +21,12 @@ func Unquote(v jsontext.Value) string {
 	if v.Kind() != '"' {
 		return ""
 	}
-	text, _ := jsontext.AppendUnquote(nil, v) // likewise
+	text, _ := jsontext.AppendUnquote(nil, trimSpace(v)) // likewise
 	return string(text)
 }
+
+// trimSpace drops what JSON counts as space, which is less than Unicode does.
+func trimSpace(data []byte) []byte { return bytes.Trim(data, " \t\r\n") }
 
 // Int encodes n.
 func Int(n int64) jsontext.Value { return strconv.AppendInt(nil, n, 10) }
