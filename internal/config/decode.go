@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
@@ -83,7 +82,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, object reflect.Value, at path) {
 // inside { }, has turned into a key.
 func (d *decoder) unknownKey(e entry, keys []string, at path) {
 	key, glued := e.key.Value, false
-	if i := strings.IndexFunc(key, func(r rune) bool { return r == ':' || r == '=' || unicode.IsSpace(r) }); i > 0 && slices.Contains(keys, key[:i]) {
+	if i := strings.IndexAny(key, ":= \t"); i > 0 && slices.Contains(keys, key[:i]) {
 		key, glued = key[:i], true
 	}
 	meant, isNear := Nearest(key, keys)
@@ -91,6 +90,8 @@ func (d *decoder) unknownKey(e entry, keys []string, at path) {
 		d.failed[at.to(meant).id()] = true
 	}
 	switch {
+	case strings.Contains(e.key.Value, noBreakSpace):
+		d.report(e.key, at, "this line has a no-break space (U+00A0); retype it as an ordinary one")
 	case glued:
 		d.report(e.key, at.to(key), `write a colon and a space after the key`)
 	case !isNear && isNull(e.value):
@@ -117,9 +118,6 @@ func (d *decoder) decodeMap(n *yaml.Node, f field, at path) {
 func (d *decoder) decodeList(n *yaml.Node, f field, at path) {
 	if n.Kind != yaml.SequenceNode {
 		d.fail(n, at, "must be a list, such as [first, second]")
-		return
-	}
-	if d.budget < 0 {
 		return
 	}
 	f.value.Set(reflect.MakeSlice(f.value.Type(), len(n.Content), len(n.Content)))

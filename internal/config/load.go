@@ -14,6 +14,9 @@ import (
 	"toolgate/internal/rawjson"
 )
 
+// noBreakSpace comes with text copied from a page, and is no space to YAML.
+const noBreakSpace = "\u00a0"
+
 // load returns the one document that data holds.
 func load(data []byte) (*yaml.Node, *problem) {
 	// YAML reads nearly all JSON, but not the surrogate pairs that Python writes.
@@ -53,10 +56,7 @@ func syntaxProblem(data []byte, err error) *problem {
 	if !ok {
 		return problemAt(0, "not valid YAML: "+err.Error())
 	}
-	var line []byte
-	if lines := bytes.Split(data, []byte("\n")); 0 < e.Mark.Line && e.Mark.Line <= len(lines) {
-		line = lines[e.Mark.Line-1]
-	}
+	line := lineOf(data, e.Mark.Line)
 	message := "not valid YAML: " + e.Message
 	switch {
 	case e.Stage == yaml.ReaderStage:
@@ -66,6 +66,10 @@ func syntaxProblem(data []byte, err error) *problem {
 		message = "not valid YAML: an unknown *alias or a misused !tag; put text that starts with * or ! in quotes"
 	case regexp.MustCompile(`^ *\t`).Match(line):
 		message = "this line is indented with a tab; YAML needs spaces"
+	case bytes.HasPrefix(line, []byte("```")):
+		message = "this line is a Markdown code fence; remove it"
+	case bytes.Contains(line, []byte(noBreakSpace)) || bytes.Contains(data, []byte(":"+noBreakSpace)):
+		message += "; the file has no-break spaces (U+00A0), so retype them as ordinary ones"
 	case strings.Contains(e.ContextMsg, "flow") && bytes.Contains(line, []byte("${")):
 		message += `; inside { } or [ ], write "${NAME}" in quotes`
 	case e.ContextMark.Line > 0 && e.ContextMark.Line != e.Mark.Line:
@@ -74,6 +78,15 @@ func syntaxProblem(data []byte, err error) *problem {
 		message += "; check the indentation, and put text with special characters in single quotes"
 	}
 	return problemAt(e.Mark.Line, message)
+}
+
+func lineOf(data []byte, number int) []byte {
+	for line := range bytes.Lines(data) {
+		if number--; number == 0 {
+			return line
+		}
+	}
+	return nil
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
