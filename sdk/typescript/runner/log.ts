@@ -4,6 +4,9 @@ import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 
+/** Frames of the runtime and of the code that we add to a bundle. */
+const plumbing = /node:internal|toolgate:|\((native|unknown|index \d+)[:)]/;
+
 /** Writes to stderr, with stack frames moved from the bundle to the user's own files. */
 export class Log {
   readonly #bundle: string;
@@ -30,8 +33,7 @@ export class Log {
   /** Returns a line of a stack as the user should see it, or nothing for a frame of ours. */
   #locate(line: string): string | undefined {
     if (!/^\s+at /.test(line)) return line;
-    if (!line.includes(this.#folder))
-      return /node:internal|toolgate:|\b(native|unknown)[:)]/.test(line) ? undefined : line;
+    if (!line.includes(this.#folder)) return plumbing.test(line) ? undefined : line;
 
     const [, caller, row, column] =
       /^\s+at (?:async )?(?:(.+?) \()?.*tools\.mjs:(\d+):(\d+)\)?$/.exec(line) ?? [];
