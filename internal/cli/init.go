@@ -29,27 +29,36 @@ func newInitCommand() *cobra.Command {
 			"A file that exists is kept. To renew the types, delete toolgate.d.ts and run this again.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			files, err := toolsts.Starter()
-			if err != nil {
-				return err
+			report, err := writeStarter()
+			if err == nil {
+				report += initNextSteps
 			}
-			wrote := false
-			for _, file := range files {
-				switch err := file.Create("."); {
-				case errors.Is(err, fs.ErrExist):
-					fmt.Fprintf(cmd.OutOrStdout(), "Kept %s, which already exists.\n", file.Name)
-				case err != nil:
-					return err
-				default:
-					wrote = true
-					fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s.\n", file.Name)
-				}
-			}
-			if !wrote {
-				return errors.New("nothing was written. To start afresh, run this in another folder")
-			}
-			fmt.Fprint(cmd.OutOrStdout(), initNextSteps)
-			return nil
+			_, printErr := fmt.Fprint(cmd.OutOrStdout(), report)
+			return errors.Join(err, printErr)
 		},
 	}
+}
+
+// writeStarter writes the files that are missing, and says what became of each.
+func writeStarter() (string, error) {
+	files, err := toolsts.Starter()
+	if err != nil {
+		return "", err
+	}
+	report, wrote := "", false
+	for _, file := range files {
+		switch err := file.Create("."); {
+		case errors.Is(err, fs.ErrExist):
+			report += "Kept " + file.Name + ", which already exists.\n"
+		case err != nil:
+			return report, err
+		default:
+			report += "Wrote " + file.Name + ".\n"
+			wrote = true
+		}
+	}
+	if !wrote {
+		return report, errors.New("nothing was written. To start afresh, run this in another folder")
+	}
+	return report, nil
 }
