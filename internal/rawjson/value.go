@@ -66,3 +66,12 @@ func IsAbsent(v jsontext.Value) bool { return len(v) == 0 || v.Kind() == 'n' }
 
 // TrimBOM drops the byte order mark that Windows programs put before JSON.
 func TrimBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")) }
+
+// Canonical returns v with its keys sorted and its strings and spacing in one
+// form, for comparing and never for sending. Numbers stay as they were written.
+func Canonical(v jsontext.Value) string {
+	v = v.Clone()
+	// What is not JSON is left as it is, and equals only itself.
+	_ = v.Canonicalize(jsontext.CanonicalizeRawInts(false), jsontext.CanonicalizeRawFloats(false))
+	return string(v)
+}

@@ -15,13 +15,13 @@ type Config struct {
 
 // Config reads the whole configuration, without the servers' tools.
 func (tx *Tx) Config() (c Config, err error) {
-	if err = tx.Property(settingsProperty, &c.Settings); err != nil {
+	if c.Settings, err = tx.Settings(); err != nil {
 		return c, err
 	}
 	if c.Credentials, err = tx.credentials(); err != nil {
 		return c, err
 	}
-	if c.Servers, err = tx.servers(); err != nil {
+	if c.Servers, err = tx.Servers(); err != nil {
 		return c, err
 	}
 	if c.Agents, err = tx.agents(); err != nil {
@@ -32,6 +32,12 @@ func (tx *Tx) Config() (c Config, err error) {
 }
 
 const settingsProperty = "settings"
+
+// Settings returns the settings as they were put, without defaults.
+func (tx *Tx) Settings() (settings config.Settings, err error) {
+	err = tx.Property(settingsProperty, &settings)
+	return settings, err
+}
 
 // PutSettings replaces the settings.
 func (tx *Tx) PutSettings(settings config.Settings) error {

@@ -10,9 +10,13 @@ type Conversation struct {
 	UsedAt  time.Time
 }
 
+func (c *Conversation) columns() []any {
+	return []any{&c.Agent, &c.ID, &c.Context, (*micros)(&c.UsedAt)}
+}
+
 // Conversation returns nil if the agent has no conversation with that id.
 func (tx *Tx) Conversation(agent, id string) (*Conversation, error) {
-	return first(tx, func(c *Conversation) []any { return []any{&c.Agent, &c.ID, &c.Context, (*micros)(&c.UsedAt)} },
+	return first(tx, (*Conversation).columns,
 		`SELECT agent, id, context, used_at FROM conversations WHERE agent = $1 AND id = $2`, agent, id)
 }
 
@@ -38,7 +42,8 @@ func (tx *Tx) DeleteConversation(agent, id string) (bool, error) {
 	return deleted > 0, err
 }
 
-// DeleteIdleConversations forgets the conversations last used before a time.
-func (tx *Tx) DeleteIdleConversations(before time.Time) error {
-	return tx.exec(`DELETE FROM conversations WHERE used_at < $1`, micros(before))
+// IdleConversations returns up to limit conversations last used before a time.
+func (tx *Tx) IdleConversations(before time.Time, limit int) ([]Conversation, error) {
+	return list(tx, (*Conversation).columns,
+		`SELECT agent, id, context, used_at FROM conversations WHERE used_at < $1 LIMIT $2`, micros(before), limit)
 }

@@ -24,7 +24,8 @@ type Health struct {
 	LostAt time.Time
 }
 
-func (tx *Tx) servers() (map[string]Server, error) {
+// Servers returns every server by its name.
+func (tx *Tx) Servers() (map[string]Server, error) {
 	all, err := list(tx, func(s *Server) []any {
 		return []any{&s.Name, asJSON{&s.Spec}, &s.Disabled, &s.Health.Online, &s.Health.Reason, (*micros)(&s.Health.LostAt), &s.ToolsVersion}
 	}, `SELECT name, spec, disabled, online, reason, lost_at, tools_version FROM servers`)

@@ -122,11 +122,16 @@ func TestConversationKeepsItsFirstContextUntilItIsForgotten(t *testing.T) {
 				return err
 			})
 		}
-		storetest.Write(t, db, func(tx *store.Tx) error {
-			return errors.Join(tx.TouchConversation("reception", "c1", noon.Add(time.Hour)), tx.DeleteIdleConversations(noon.Add(time.Minute)))
-		})
 		equal(t, storetest.Get(t, db, read).Context, `{"n":1}`)
-		storetest.Write(t, db, func(tx *store.Tx) error { return tx.DeleteIdleConversations(noon.Add(2 * time.Hour)) })
+
+		idle := func(tx *store.Tx) ([]store.Conversation, error) {
+			return tx.IdleConversations(noon.Add(time.Minute), 10)
+		}
+		equal(t, len(storetest.Get(t, db, idle)), 1)
+		storetest.Write(t, db, func(tx *store.Tx) error { return tx.TouchConversation("reception", "c1", noon.Add(time.Hour)) })
+		equal(t, len(storetest.Get(t, db, idle)), 0)
+
+		storetest.Write(t, db, func(tx *store.Tx) error { return tx.DeleteAgent("reception") })
 		equal(t, storetest.Get(t, db, read), nil)
 	})
 }

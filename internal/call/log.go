@@ -1,0 +1,115 @@
+// Package call keeps the one table of calls, which is also the log, and tells
+// listeners of its changes. It runs nothing.
+package call
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// A Log records calls.
+type Log struct {
+	db     *store.DB
+	limits func() config.Limits
+	logger *slog.Logger
+	feed   feed
+
+	committing sync.Mutex // held by the leader of the group that is being written
+
+	mu        sync.Mutex
+	gathering *group
+}
+
+// A group is the calls that arrive while the commit before them is under way.
+type group struct {
+	calls []store.Call
+	done  chan struct{}
+	err   error
+}
+
+// NewLog returns a log, which [Log.Run] keeps tidy.
+func NewLog(db *store.DB, limits func() config.Limits, logger *slog.Logger) *Log {
+	return &Log{db: db, limits: limits, logger: logger}
+}
+
+// Record returns once the call's row is committed, so that it survives the
+// death of the process. Calls that come together share one commit.
+func (l *Log) Record(ctx context.Context, c store.Call) error {
+	l.mu.Lock()
+	g, leads := l.gathering, l.gathering == nil
+	if leads {
+		g = &group{done: make(chan struct{})}
+		l.gathering = g
+	}
+	g.calls = append(g.calls, c)
+	l.mu.Unlock()
+
+	if leads {
+		l.commit(context.WithoutCancel(ctx), g)
+	}
+	<-g.done
+	return g.err
+}
+
+func (l *Log) commit(ctx context.Context, g *group) {
+	l.committing.Lock()
+	defer l.committing.Unlock()
+	defer close(g.done)
+	l.mu.Lock()
+	l.gathering = nil
+	l.mu.Unlock()
+
+	if g.err = l.db.SaveCalls(ctx, g.calls); g.err != nil {
+		l.logger.Error("could not write the log of calls", "calls", len(g.calls), "error", g.err)
+		return
+	}
+	l.feed.announce(g.calls...)
+}
+
+// Recover settles the calls that were running when the last process died.
+func (l *Log) Recover(ctx context.Context) error {
+	const reason = "The gateway stopped before the answer came. The call may have run: check before repeating it."
+	abandoned, err := l.db.AbandonRunningCalls(ctx, reason, time.Now())
+	if err != nil {
+		return fmt.Errorf("settle the calls that were running: %w", err)
+	}
+	for _, c := range abandoned {
+		l.logger.Warn("a call was running when the gateway stopped; its outcome is unknown", "call", c.ID, "tool", c.Tool.String())
+	}
+	return nil
+}
+
+// Get returns one call of the log.
+func (l *Log) Get(ctx context.Context, id string) (store.Call, error) {
+	c, err := store.Get(ctx, l.db, func(tx *store.Tx) (*store.Call, error) { return tx.Call(Storable(id)) })
+	if err != nil {
+		return store.Call{}, fmt.Errorf("read call %s: %w", id, err)
+	}
+	if c == nil {
+		return store.Call{}, NotFound(id)
+	}
+	return *c, nil
+}
+
+// NotFound is the error for a call that does not exist, or is someone else's.
+func NotFound(id string) error { return fault.New(fault.NotFound, "There is no call %q.", id) }
+
+// Keep returns as much of a body as the log holds: up to limit bytes.
+func Keep(body []byte, limit config.Size) store.Body {
+	return store.Body{Text: Storable(string(tool.Clip(body, int(limit)))), Size: len(body)}
+}
+
+// Storable replaces what PostgreSQL refuses in text, since one such row would
+// fail its whole group. Valid JSON has none of it.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}

@@ -1,0 +1,176 @@
+// Package catalog knows the servers, their tools and their health, and
+// publishes them with the agents' rights as an immutable [Snapshot].
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"toolgate/internal/config"
+	"toolgate/internal/secret"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// Options are what a catalog is built from.
+type Options struct {
+	DB  *store.DB
+	Box *secret.Box
+	// NewSource returns the source for an endpoint. changed is for it to call
+	// when the server's tools may have changed.
+	NewSource func(endpoint Endpoint, changed func()) (tool.Source, error)
+	// Keys are accepted beside the stored ones, by this process alone.
+	Keys []store.Key
+	// Published is told of each new snapshot, before its change is acknowledged.
+	Published func()
+	Logger    *slog.Logger
+}
+
+// An Endpoint is all that it takes to reach a server.
+type Endpoint struct {
+	Server, Kind, URL string
+	Tunnelled         bool
+	// Credential holds its secret.
+	Credential config.Credential
+}
+
+// A Catalog keeps the snapshot current, and a monitor on each enabled server.
+type Catalog struct {
+	options  Options
+	current  atomic.Pointer[Snapshot]
+	monitors sync.WaitGroup
+
+	reloading sync.Mutex // held across the read, so that snapshots appear in order
+	closed    bool
+}
+
+// New returns an empty catalog, which [Catalog.Reload] fills.
+func New(options Options) *Catalog {
+	c := &Catalog{options: options}
+	c.current.Store(&Snapshot{Settings: config.Settings{Limits: config.Limits{}.WithDefaults()}, replaced: make(chan struct{})})
+	return c
+}
+
+// Snapshot returns the current snapshot.
+func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
+
+// Limits returns the current limits.
+func (c *Catalog) Limits() config.Limits { return c.Snapshot().Settings.Limits }
+
+// Reload publishes what the database holds. Once it returns, every new call
+// sees that. It cannot be cancelled, or a stored change might not take hold.
+func (c *Catalog) Reload(ctx context.Context) error {
+	c.reloading.Lock()
+	defer c.reloading.Unlock()
+	if c.closed {
+		return errors.New("the gateway is stopping")
+	}
+	ctx = context.WithoutCancel(ctx)
+	previous := c.Snapshot()
+	next, err := store.Get(ctx, c.options.DB, func(tx *store.Tx) (*Snapshot, error) { return c.load(tx, previous) })
+	if err != nil {
+		return fmt.Errorf("load the configuration: %w", err)
+	}
+	c.current.Store(next)
+	close(previous.replaced)
+
+	for name, server := range previous.Servers {
+		if kept := next.Servers[name]; kept == nil || kept.Connection != server.Connection {
+			server.Connection.stop()
+		} else if next.Settings.Limits != previous.Settings.Limits {
+			server.Connection.Refresh()
+		}
+	}
+	for name, server := range next.Servers {
+		if old := previous.Servers[name]; !server.Disabled && (old == nil || old.Connection != server.Connection) {
+			c.monitors.Go(server.Connection.monitor)
+		}
+	}
+	c.options.Published()
+	return nil
+}
+
+// Close stops the monitors and waits for them.
+func (c *Catalog) Close() {
+	c.reloading.Lock()
+	c.closed = true
+	c.reloading.Unlock()
+	for _, server := range c.Snapshot().Servers {
+		server.Connection.stop()
+	}
+	c.monitors.Wait()
+}
+
+func (c *Catalog) load(tx *store.Tx, previous *Snapshot) (*Snapshot, error) {
+	stored, err := tx.Config()
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{
+		Settings:  stored.Settings,
+		Servers:   make(map[string]*Server, len(stored.Servers)),
+		Agents:    make(map[string]*Agent, len(stored.Agents)),
+		keys:      make(map[string]store.Key, len(stored.Keys)),
+		functions: make(map[string]*Tool, len(previous.functions)),
+		replaced:  make(chan struct{}),
+	}
+	s.Settings.Limits = s.Settings.Limits.WithDefaults()
+	for name, row := range stored.Servers {
+		server, err := c.loadServer(tx, row, stored.Credentials[row.Spec.Credential], previous.Servers[name])
+		if err != nil {
+			return nil, fmt.Errorf("server %s: %w", name, err)
+		}
+		s.Servers[name] = server
+		for _, t := range server.Tools.All {
+			s.functions[t.Function] = t
+		}
+	}
+	for name, spec := range stored.Agents {
+		s.Agents[name] = s.newAgent(name, spec)
+	}
+	for _, key := range append(stored.Keys, c.options.Keys...) {
+		if key.Live() {
+			s.keys[key.Hash] = key
+		}
+	}
+	return s, nil
+}
+
+// loadServer reuses what has not changed: the parsed tools, and the connection
+// with its sessions and its health.
+func (c *Catalog) loadServer(tx *store.Tx, row store.Server, credential store.Credential, previous *Server) (*Server, error) {
+	server := &Server{Name: row.Name, Spec: row.Spec, Disabled: row.Disabled, only: setOf(row.Spec.Only)}
+	if previous != nil && previous.Tools.version == row.ToolsVersion {
+		server.Tools = previous.Tools
+	} else {
+		tools, err := tx.Tools(row.Name)
+		if err != nil {
+			return nil, err
+		}
+		server.Tools = newTools(row, tools)
+	}
+
+	endpoint := Endpoint{Server: row.Name, Kind: row.Spec.Kind, URL: row.Spec.URL, Tunnelled: row.Spec.Tunnelled()}
+	if row.Spec.Credential != "" {
+		plain, err := c.options.Box.Open(credential.Sealed, credential.Name)
+		if err != nil {
+			return nil, fmt.Errorf("credential %s: %w", credential.Name, err)
+		}
+		endpoint.Credential = credential.Spec.WithSecret(new(string(plain)))
+	}
+	if previous != nil && previous.Disabled == row.Disabled && reflect.DeepEqual(previous.Connection.endpoint, endpoint) {
+		server.Connection = previous.Connection
+		return server, nil
+	}
+	if previous != nil {
+		row.Health = previous.Connection.Health().Health
+	}
+	var err error
+	server.Connection, err = c.newConnection(endpoint, row.Health)
+	return server, err
+}

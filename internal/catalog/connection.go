@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync/atomic"
+
+	"golang.org/x/time/rate"
+
+	"toolgate/internal/outbound"
+	"toolgate/internal/secret"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+const (
+	// maxExplanation bounds how much of a server's own words is repeated.
+	maxExplanation = 1000
+	// Checks are paced, so that neither a flood of notices nor calls to a dead
+	// server turn into a flood of probes.
+	checksPerSecond, checkBurst = 2, 20
+)
+
+// A Connection is the gateway's standing relation to one endpoint.
+type Connection struct {
+	Source tool.Source
+	// Redactor removes the endpoint's secret from whatever the server says.
+	Redactor *secret.Redactor
+	// InFlight counts the calls that the server has not answered yet.
+	InFlight atomic.Int64
+
+	catalog  *Catalog
+	endpoint Endpoint
+	logger   *slog.Logger
+	life     context.Context
+	stop     context.CancelFunc
+
+	health    health
+	discovery discovery
+	pace      *rate.Limiter
+	wake      signal // check now
+	rewatch   signal // listen for notices now
+}
+
+func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connection, error) {
+	conn := &Connection{
+		Redactor: secret.NewRedactor(outbound.Secrets(endpoint.Credential)...),
+		catalog:  c,
+		endpoint: endpoint,
+		logger:   c.options.Logger.With("server", endpoint.Server),
+		pace:     rate.NewLimiter(checksPerSecond, checkBurst),
+		wake:     make(signal, 1),
+		rewatch:  make(signal, 1),
+	}
+	conn.life, conn.stop = context.WithCancel(context.Background())
+	if !last.Online {
+		last.Reason = cmp.Or(last.Reason, "it has not been checked yet")
+	}
+	conn.health.now.Health = last
+	conn.discovery.turn = make(chan struct{}, 1)
+	conn.discovery.stale.Store(true)
+
+	var err error
+	conn.Source, err = c.options.NewSource(endpoint, conn.toolsChanged)
+	return conn, err
+}
+
+// Refresh has the server checked and its catalog reread soon, as when a
+// connector has come or gone.
+func (c *Connection) Refresh() {
+	c.toolsChanged()
+	c.rewatch.raise()
+}
+
+func (c *Connection) toolsChanged() {
+	c.discovery.stale.Store(true)
+	c.wake.raise()
+}
+
+// Explain returns an error of this server's source as text that is safe to
+// show, to store and to give to a model.
+func (c *Connection) Explain(err error) string {
+	text := printable(c.Redactor.Text(err.Error()))
+	if short := tool.Clip(text, maxExplanation); short != text {
+		return short + "…"
+	}
+	return text
+}
+
+// A signal remembers that it was raised, but not how often.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+type discovery struct {
+	stale   atomic.Bool
+	triedAt atomic.Int64 // Unix nanoseconds
+
+	turn   chan struct{} // held from reading to storing, so that an older list never wins
+	digest [sha256.Size]byte
+}
+
+// rereadDue is sooner for a catalog that is stale, or empty because its
+// server may still be warming up.
+func (c *Connection) rereadDue() time.Time {
+	limits := c.catalog.Limits()
+	every := limits.CatalogRefresh
+	if c.discovery.stale.Load() || !c.hasTools() {
+		every = min(every, limits.ProbeOffline)
+	}
+	return time.Unix(0, c.discovery.triedAt.Load()).Add(every.Std())
+}
+
+func (c *Connection) hasTools() bool {
+	server := c.catalog.Snapshot().Servers[c.endpoint.Server]
+	return server != nil && len(server.Tools.All) > 0
+}
+
+// discover reads the server's whole catalog, and publishes it if it has changed.
+func (c *Connection) discover(ctx context.Context) (err error) {
+	d := &c.discovery
+	select {
+	case d.turn <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	d.stale.Store(false) // first, so that a notice during the reading counts
+	defer func() {
+		if err != nil {
+			d.stale.Store(true)
+		} else {
+			c.health.warn("")
+		}
+		d.triedAt.Store(time.Now().UnixNano())
+		<-d.turn
+	}()
+
+	limits := c.catalog.Limits()
+	listCtx, cancel := context.WithTimeoutCause(ctx, limits.CallTimeout.Std(), fmt.Errorf("it did not list its tools within %v", limits.CallTimeout))
+	defer cancel()
+	listed, err := c.Source.List(listCtx)
+	if err != nil {
+		return err
+	}
+	digest := digestOf(listed, limits)
+	if digest == d.digest {
+		return nil
+	}
+	tools := make([]store.Tool, len(listed))
+	for i, definition := range listed {
+		tools[i] = vet(i, c.Redactor.JSON(definition.JSON), limits)
+	}
+	if err := c.store(ctx, tools); err != nil {
+		return fmt.Errorf("its tools could not be stored: %w", err)
+	}
+	d.digest = digest
+	return nil
+}
+
+func digestOf(listed []tool.Definition, limits config.Limits) [sha256.Size]byte {
+	hash := sha256.New()
+	fmt.Fprint(hash, limits.SchemaSize)
+	for _, definition := range listed {
+		hash.Write(definition.JSON)
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+func (c *Connection) store(ctx context.Context, tools []store.Tool) error {
+	name, changed := c.endpoint.Server, false
+	err := c.catalog.options.DB.Write(ctx, func(tx *store.Tx) error {
+		stored, err := tx.Tools(name)
+		if err != nil {
+			return err
+		}
+		changed = !slices.EqualFunc(stored, tools, func(a, b store.Tool) bool { a.Function = ""; return a == b })
+		if !changed {
+			return nil
+		}
+		if err := tx.PutTools(name, tools); err != nil {
+			return err
+		}
+		return NameFunctions(tx)
+	})
+	if err != nil || !changed {
+		return err
+	}
+	c.logger.Info("tools changed", "tools", len(tools))
+	return c.catalog.Reload(ctx)
+}

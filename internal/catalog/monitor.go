@@ -1,0 +1,141 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"toolgate/internal/store"
+)
+
+const (
+	// firstRetry is the pause after a server goes offline or its notice stream
+	// ends. It doubles from there.
+	firstRetry = 500 * time.Millisecond
+	// steadyStream is how long a notice stream must last to count as working.
+	steadyStream = 5 * time.Second
+)
+
+// Check probes the server and rereads its catalog now. It returns how long the
+// probe took.
+func (c *Connection) Check(ctx context.Context) (time.Duration, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	return c.check(ctx, true)
+}
+
+func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, error) {
+	began, timeout := time.Now(), c.catalog.Limits().ProbeTimeout
+	probeCtx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
+	defer cancel()
+	err := c.Source.Probe(probeCtx)
+	latency := time.Since(began)
+
+	// With tools to serve, an answer is enough. With none, so that "online"
+	// never means "nothing to call yet", the catalog must be read first.
+	serving := err == nil && c.hasTools()
+	if serving {
+		c.answered()
+	}
+	if err == nil && (reread || c.discovery.stale.Load()) {
+		err = c.discover(ctx)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return latency, ctx.Err()
+	case err == nil:
+		c.answered()
+		return latency, nil
+	case serving:
+		c.health.warn("its tools could not be reread: " + c.Explain(err))
+	default:
+		c.failed(began, err)
+	}
+	return latency, errors.New(c.Explain(err))
+}
+
+// monitor checks the server whenever that is due, for the connection's life.
+func (c *Connection) monitor() {
+	ctx := c.life
+	defer c.Source.Close(context.WithoutCancel(ctx))
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+
+	var saved store.Health
+	retry := firstRetry
+	for round := 0; c.pace.Wait(ctx) == nil; round++ {
+		began := time.Now()
+		c.health.beginProbe()
+		_, _ = c.check(ctx, !began.Before(c.rereadDue())) // the verdict is in the health
+		if round == 0 {
+			watcher.Go(func() { c.watch(ctx) })
+		}
+		health := c.Health().Health
+		if health != saved && c.save(ctx, health) {
+			saved = health
+		}
+		if health.Online {
+			retry = firstRetry
+			c.rest(ctx, c.probeDue)
+		} else {
+			retry = min(retry, c.catalog.Limits().ProbeOffline.Std())
+			due := began.Add(retry - rand.N(retry/4)) //nolint:gosec // jitter
+			c.rest(ctx, func() time.Time { return due })
+			retry *= 2
+		}
+	}
+}
+
+// probeDue moves on with each answered call.
+func (c *Connection) probeDue() time.Time {
+	probe, reread := c.health.contact().Add(c.catalog.Limits().ProbeOnline.Std()), c.rereadDue()
+	if reread.Before(probe) {
+		return reread
+	}
+	return probe
+}
+
+func (c *Connection) rest(ctx context.Context, due func() time.Time) {
+	for time.Now().Before(due()) {
+		select {
+		case <-time.After(time.Until(due())):
+		case <-c.wake:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (c *Connection) save(ctx context.Context, health store.Health) bool {
+	err := c.catalog.options.DB.WriteUnsynced(ctx, func(tx *store.Tx) error { return tx.SetHealth(c.endpoint.Server, health) })
+	if err != nil && ctx.Err() == nil {
+		c.logger.Error("could not store the server's health", "error", err)
+	}
+	return err == nil
+}
+
+// watch listens for change notices. A server that offers none is asked ever
+// more rarely, and the timer rereads its catalog.
+func (c *Connection) watch(ctx context.Context) {
+	for pause := firstRetry; ; pause = min(2*pause, c.catalog.Limits().CatalogRefresh.Std()) {
+		if began := time.Now(); c.Health().Online {
+			_ = c.Source.Watch(ctx) // if the server is gone, the probe says why
+			if time.Since(began) > steadyStream {
+				pause = firstRetry
+				c.wake.raise()
+			}
+		}
+		select {
+		case <-c.rewatch:
+			pause = firstRetry
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gosimple/unidecode"
+
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+const (
+	prefixSeparator = "__"
+	hashLength      = 6
+)
+
+var (
+	// legalFunction is what OpenAI, Anthropic, Gemini and MCP all accept.
+	legalFunction = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
+	illegalRun    = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+)
+
+// NameFunctions gives a function name to every tool that lacks one. A name,
+// once given, changes only with its server's prefix or a lower length limit.
+func NameFunctions(tx *store.Tx) error {
+	settings, err := tx.Settings()
+	if err != nil {
+		return err
+	}
+	servers, err := tx.Servers()
+	if err != nil {
+		return err
+	}
+	maxLength := settings.Limits.WithDefaults().FunctionNameLength
+	for _, server := range servers {
+		if err := tx.ReleaseFunctions(server.Name, prefixOf(server), maxLength); err != nil {
+			return err
+		}
+	}
+	unnamed, err := tx.UnnamedTools()
+	if err != nil {
+		return err
+	}
+	// A name that needs no cleaning has the first claim to itself.
+	slices.SortStableFunc(unnamed, func(a, b tool.Ref) int { return dirtiness(a.Name) - dirtiness(b.Name) })
+	for _, ref := range unnamed {
+		prefix := prefixOf(servers[ref.Server])
+		for attempt, named := 0, false; !named; attempt++ {
+			if named, err = tx.SetFunction(ref, prefix, functionName(ref, prefix, maxLength, attempt)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func prefixOf(server store.Server) string {
+	if server.Spec.Prefix != nil {
+		return *server.Spec.Prefix
+	}
+	return server.Name
+}
+
+func dirtiness(name string) int {
+	if illegalRun.MatchString(name) {
+		return 1
+	}
+	return 0
+}
+
+// functionName proposes a name. The first attempt is the plain one if that
+// fits; the others end in a hash of what the tool is really called.
+func functionName(ref tool.Ref, prefix string, maxLength, attempt int) string {
+	name := latin(ref.Name)
+	if prefix != "" {
+		name = prefix + prefixSeparator + name
+	}
+	if !legalFunction.MatchString(name) || config.Reserved(name) {
+		name = "_" + name
+	}
+	if attempt == 0 && len(name) <= maxLength {
+		return name
+	}
+	hash := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\x00%d", ref, attempt)))[:hashLength]
+	return strings.TrimSuffix(name[:min(len(name), maxLength-hashLength-1)], "_") + "_" + hash
+}
+
+// latin spells a name in the letters that a function may have.
+func latin(name string) string {
+	if dirtiness(name) == 0 {
+		return name
+	}
+	// The soft and hard signs come out as quotes, which would split a word.
+	spelled := strings.NewReplacer("'", "", `"`, "").Replace(unidecode.Unidecode(name))
+	if cleaned := strings.Trim(illegalRun.ReplaceAllString(spelled, "_"), "_"); cleaned != "" {
+		return cleaned
+	}
+	return "tool"
+}

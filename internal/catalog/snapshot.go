@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/policy"
+	"toolgate/internal/secret"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// A Snapshot is the configuration and every catalog at one moment. It never
+// changes, so a call reads it with no lock, no SQL and no network.
+type Snapshot struct {
+	// Settings have their defaults filled in.
+	Settings config.Settings
+	Servers  map[string]*Server
+	Agents   map[string]*Agent
+
+	keys      map[string]store.Key // live ones, by hash
+	functions map[string]*Tool
+	replaced  chan struct{}
+}
+
+// Replaced is closed once there is a newer snapshot.
+func (s *Snapshot) Replaced() <-chan struct{} { return s.replaced }
+
+// Authenticate returns the live key that a caller has presented.
+func (s *Snapshot) Authenticate(token string) (store.Key, error) {
+	if token == "" {
+		return store.Key{}, fault.New(fault.Unauthorized, "A key is needed. Send it as the header Authorization: Bearer KEY.")
+	}
+	key, ok := s.keys[secret.Hash(token)]
+	if !ok {
+		return store.Key{}, errUnknownKey()
+	}
+	return key, nil
+}
+
+// AgentOf returns the agent that a key stands for, if the key is still live.
+func (s *Snapshot) AgentOf(key store.Key) (*Agent, error) {
+	switch key, live := s.keys[key.Hash]; {
+	case !live:
+		return nil, errUnknownKey()
+	case key.Kind != store.AgentKey:
+		return nil, fault.New(fault.Forbidden, "This route takes an agent's key. Make one with `toolgate key create --agent NAME`.")
+	default:
+		return s.Agents[key.Owner], nil
+	}
+}
+
+func errUnknownKey() error {
+	return fault.New(fault.Unauthorized, "The key is unknown or has been revoked. Ask the gateway's admin for a new one.")
+}
+
+// Function returns the tool that has a function name, or nil. It is found by
+// table: a name is never taken apart.
+func (s *Snapshot) Function(name string) *Tool { return s.functions[name] }
+
+// Tool returns a tool of a stored catalog, or nil.
+func (s *Snapshot) Tool(ref tool.Ref) *Tool {
+	if server := s.Servers[ref.Server]; server != nil {
+		return server.Tools.byName[ref.Name]
+	}
+	return nil
+}
+
+// Visible reports whether an agent may see a tool, and so ask for it. Lists
+// and calls both ask here.
+func (s *Snapshot) Visible(agent *Agent, t *Tool) bool {
+	server := s.Servers[t.Ref.Server]
+	return !server.Disabled && server.Offers(t) && agent.Grants.Offers(t.Ref)
+}
+
+// An Agent is who calls, with its rights.
+type Agent struct {
+	Name   string
+	Spec   config.Agent
+	Grants policy.Grants
+	// Tools returns what the agent may see, in a stable order.
+	Tools func() []*Tool
+}
+
+func (s *Snapshot) newAgent(name string, spec config.Agent) *Agent {
+	agent := &Agent{Name: name, Spec: spec, Grants: policy.NewGrants(spec.Grants)}
+	agent.Tools = sync.OnceValue(func() (visible []*Tool) {
+		granted := map[string]bool{}
+		for ref := range agent.Grants {
+			granted[ref.Server] = true
+		}
+		for _, server := range slices.Sorted(maps.Keys(granted)) {
+			for _, t := range s.Servers[server].Tools.All {
+				if s.Visible(agent, t) {
+					visible = append(visible, t)
+				}
+			}
+		}
+		return visible
+	})
+	return agent
+}
+
+// A Server is somewhere tools come from.
+type Server struct {
+	Name     string
+	Spec     config.Server
+	Disabled bool
+	Tools    *Tools
+	// Connection is shared with earlier and later snapshots, for as long as the
+	// way to reach the server stays the same.
+	Connection *Connection
+
+	only map[string]bool // nil means all
+}
+
+// Offers reports whether a tool is fit to offer and passes the server's filter.
+func (s *Server) Offers(t *Tool) bool {
+	return t.Withheld == "" && (s.only == nil || s.only[t.Ref.Name])
+}
+
+// CallTimeout returns the deadline of one call to the server.
+func (s *Snapshot) CallTimeout(server *Server) config.Duration {
+	if server.Spec.Timeout > 0 {
+		return server.Spec.Timeout
+	}
+	return s.Settings.Limits.CallTimeout
+}
+
+func setOf(names []string) map[string]bool {
+	if names == nil {
+		return nil
+	}
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

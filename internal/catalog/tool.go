@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/rawjson"
+	"toolgate/internal/schema"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// Tools are one server's stored catalog.
+type Tools struct {
+	// All has them in the server's own order, withheld ones too.
+	All []*Tool
+
+	byName  map[string]*Tool
+	version int64
+}
+
+// A Tool is one entry of a catalog.
+type Tool struct {
+	Ref        tool.Ref
+	Function   string
+	Definition tool.Definition
+	// Title is what people see: its own, or the start of its description.
+	Title, Description        string
+	InputSchema, OutputSchema jsontext.Value
+	// ReadOnly is false unless the server says otherwise.
+	ReadOnly bool
+	// Withheld says why it is not offered, and Mended what was repaired.
+	Withheld, Mended string
+
+	// Listed returns the definition under the function's name.
+	Listed func() rawjson.Object
+	// Schema compiles the input schema when it is first needed.
+	Schema func() (*schema.Schema, error)
+}
+
+func newTools(server store.Server, stored []store.Tool) *Tools {
+	tools := &Tools{byName: make(map[string]*Tool, len(stored)), version: server.ToolsVersion}
+	for _, row := range stored {
+		t := newTool(server.Name, row)
+		tools.All = append(tools.All, t)
+		tools.byName[row.Name] = t
+	}
+	return tools
+}
+
+func newTool(server string, row store.Tool) *Tool {
+	definition := jsontext.Value(row.Definition)
+	object := rawjson.Members(definition)
+	annotations := object.Object("annotations")
+	t := &Tool{
+		Ref:          tool.Ref{Server: server, Name: row.Name},
+		Function:     row.Function,
+		Definition:   tool.Definition{Name: row.Name, JSON: definition},
+		Description:  object.Text("description"),
+		InputSchema:  object.Get("inputSchema"),
+		OutputSchema: object.Get("outputSchema"),
+		ReadOnly:     annotations.True("readOnlyHint"),
+		Withheld:     row.Withheld,
+		Mended:       row.Mended,
+	}
+	t.Title = cmp.Or(object.Text("title"), annotations.Text("title"), firstSentence(t.Description), row.Name)
+	t.Listed = sync.OnceValue(func() rawjson.Object { return object.With("name", rawjson.Quote(t.Function)) })
+	t.Schema = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(t.InputSchema) })
+	return t
+}
+
+func firstSentence(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	sentence, _, _ := strings.Cut(line, ". ")
+	return strings.TrimRight(sentence, ". \r")
+}

@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/config"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/schema"
+	"toolgate/internal/store"
+)
+
+// maxToolName is four times what MCP advises, and well within an index entry.
+const maxToolName = 512
+
+// vet makes one listed tool fit to offer, or withholds it. One bad definition
+// would otherwise fail the whole list in the official TypeScript clients.
+func vet(position int, definition jsontext.Value, limits config.Limits) store.Tool {
+	object := rawjson.Members(definition)
+	name := object.Text("name")
+	if name == "" || len(name) > maxToolName || strings.ContainsFunc(name, unicode.IsControl) {
+		return store.Tool{
+			Name:       fmt.Sprintf("(tool %d)", position+1),
+			Definition: "{}",
+			Withheld:   fmt.Sprintf("its name is missing, over %d bytes long, or has a control character", maxToolName),
+		}
+	}
+	if size := config.Size(max(len(object.Get("inputSchema")), len(object.Get("outputSchema")))); size > limits.SchemaSize {
+		return store.Tool{Name: name, Definition: "{}", Withheld: fmt.Sprintf("its schema is over the schema_size limit of %v", limits.SchemaSize)}
+	}
+	mended, notes, err := mend(object)
+	if err != nil {
+		return store.Tool{Name: name, Definition: string(definition), Withheld: printable(err.Error())}
+	}
+	return store.Tool{Name: name, Definition: string(mended), Mended: printable(strings.Join(notes, "; "))}
+}
+
+func mend(object rawjson.Object) (jsontext.Value, []string, error) {
+	if object.Object("execution").Text("taskSupport") == "required" {
+		return nil, nil, errors.New("it can only be called as a task")
+	}
+	input, notes, err := schema.Mend(object.Get("inputSchema"))
+	if err != nil {
+		return nil, nil, err
+	}
+	object = object.With("inputSchema", input)
+
+	drop := func(from rawjson.Object, kinds map[string]string) rawjson.Object {
+		for _, m := range from {
+			if want, known := kinds[m.Name]; known && !strings.ContainsRune(want, rune(m.Value.Kind())) {
+				from, notes = from.Without(m.Name), append(notes, fmt.Sprintf("left out %s, which is of the wrong type", m.Name))
+			}
+		}
+		return from
+	}
+	const text, flag, members, elements = `"`, "tf", "{", "["
+	object = drop(object, map[string]string{
+		"title": text, "description": text, "icons": elements,
+		"annotations": members, "outputSchema": members, "execution": members, "_meta": members,
+	})
+	if annotations := object.Object("annotations"); annotations != nil {
+		object = object.With("annotations", drop(annotations, map[string]string{
+			"title": text, "readOnlyHint": flag, "destructiveHint": flag, "idempotentHint": flag, "openWorldHint": flag,
+		}).JSON())
+	}
+	if slices.ContainsFunc(rawjson.Elements(object.Get("icons")), func(icon jsontext.Value) bool { return rawjson.Members(icon).Text("src") == "" }) {
+		object, notes = object.Without("icons"), append(notes, "left out icons, as one has no src")
+	}
+	if output := object.Get("outputSchema"); output != nil {
+		if err := schema.CheckOutput(output); err != nil {
+			object, notes = object.Without("outputSchema"), append(notes, "left out outputSchema: "+err.Error())
+		}
+	}
+	definition := object.JSON()
+	_, err = mcpwire.Mirrors(definition)
+	return definition, notes, err
+}
+
+// printable makes a server's words fit for one line of a terminal or a column of text.
+func printable(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
+}

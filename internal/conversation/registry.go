@@ -1,0 +1,171 @@
+package conversation
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+)
+
+// maxID leaves room for any provider's call id.
+const maxID = 256
+
+// A Ref is how a request names its conversation.
+type Ref struct {
+	// ID is empty for a request that stands alone.
+	ID string
+	// Context is nil if the request brings none.
+	Context jsontext.Value
+}
+
+// A Registry holds the conversations in use. The others wait in the database,
+// so that they outlive an idle spell and a restart.
+type Registry struct {
+	db     *store.DB
+	limits func() config.Limits
+	logger *slog.Logger
+
+	reconfigured chan struct{}
+
+	mu      sync.Mutex
+	open    map[string]map[string]*Conversation // by agent, then by id
+	orphans []*Conversation                     // of deleted agents, for the next sweep to close
+}
+
+// NewRegistry returns a registry, which [Registry.Run] keeps tidy.
+func NewRegistry(db *store.DB, limits func() config.Limits, logger *slog.Logger) *Registry {
+	return &Registry{db: db, limits: limits, logger: logger, reconfigured: make(chan struct{}, 1), open: map[string]map[string]*Conversation{}}
+}
+
+// Open returns the conversation that ref names, and opens it if it is unseen.
+// With no id, the sessions are those that all such callers of the agent share.
+func (r *Registry) Open(ctx context.Context, agent string, ref Ref) (*Conversation, error) {
+	if err := r.check(ref); err != nil {
+		return nil, err
+	}
+	opening := store.Conversation{Agent: agent, ID: ref.ID, Context: "{}", UsedAt: time.Now()}
+	if ref.Context != nil {
+		opening.Context = string(ref.Context)
+	}
+	if ref.ID == "" {
+		return &Conversation{Agent: agent, Context: jsontext.Value(opening.Context), sessions: r.admit(opening).sessions}, nil
+	}
+	c, err := r.load(agent, ref.ID, func() (stored *store.Conversation, err error) {
+		err = r.db.WriteUnsynced(ctx, func(tx *store.Tx) error {
+			stored, err = tx.OpenConversation(opening)
+			return err
+		})
+		return stored, err
+	})
+	if err == nil && ref.Context != nil && rawjson.Canonical(ref.Context) != rawjson.Canonical(c.Context) {
+		return nil, fault.New(fault.Conflict, "The conversation %q was opened with another context, which cannot change. Use a new id.", ref.ID)
+	}
+	return c, err
+}
+
+// Find returns a conversation that was opened and has not ended.
+func (r *Registry) Find(ctx context.Context, agent, id string) (*Conversation, error) {
+	if id == "" || r.check(Ref{ID: id}) != nil {
+		return nil, errNotFound(id)
+	}
+	return r.load(agent, id, func() (*store.Conversation, error) {
+		return store.Get(ctx, r.db, func(tx *store.Tx) (*store.Conversation, error) { return tx.Conversation(agent, id) })
+	})
+}
+
+// End forgets a conversation and closes its sessions.
+func (r *Registry) End(ctx context.Context, agent, id string) error {
+	if r.check(Ref{ID: id}) != nil {
+		return errNotFound(id)
+	}
+	err := r.db.WriteUnsynced(ctx, func(tx *store.Tx) error {
+		found, err := tx.DeleteConversation(agent, id)
+		if err == nil && !found {
+			return errNotFound(id)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	c := r.open[agent][id]
+	delete(r.open[agent], id)
+	r.mu.Unlock()
+	if c != nil {
+		closeSessions(ctx, []*Conversation{c})
+	}
+	return nil
+}
+
+// load returns a conversation from memory, or else the one that read finds.
+func (r *Registry) load(agent, id string, read func() (*store.Conversation, error)) (*Conversation, error) {
+	r.mu.Lock()
+	c, count := r.open[agent][id], len(r.open[agent])
+	if c != nil {
+		c.touch()
+	}
+	r.mu.Unlock()
+	if c != nil {
+		return c, nil
+	}
+	if limit := r.limits().OpenConversations; count >= limit {
+		return nil, fault.New(fault.Limited, "The agent is at its open_conversations limit of %d. End those that are over, or raise the limit.", limit)
+	}
+	stored, err := read()
+	if err != nil {
+		return nil, fmt.Errorf("open conversation %q of %s: %w", id, agent, err)
+	}
+	if stored == nil {
+		return nil, errNotFound(id)
+	}
+	return r.admit(*stored), nil
+}
+
+// admit puts a conversation in memory, unless another request already has.
+func (r *Registry) admit(stored store.Conversation) *Conversation {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open[stored.Agent] == nil {
+		r.open[stored.Agent] = map[string]*Conversation{}
+	}
+	c := r.open[stored.Agent][stored.ID]
+	if c == nil {
+		c = &Conversation{Agent: stored.Agent, ID: stored.ID, Context: jsontext.Value(stored.Context), sessions: &sessions{byServer: map[string]*session{}}}
+		r.open[stored.Agent][stored.ID] = c
+	}
+	c.touch()
+	return c
+}
+
+func (r *Registry) check(ref Ref) error {
+	if len(ref.ID) > maxID || !utf8.ValidString(ref.ID) || strings.ContainsFunc(ref.ID, unicode.IsControl) {
+		return fault.New(fault.Malformed, "A conversation's id must be text of at most %d bytes, with no control characters.", maxID)
+	}
+	if ref.Context == nil {
+		return nil
+	}
+	limits := r.limits()
+	if len(ref.Context) > int(limits.ContextSize) {
+		return fault.New(fault.TooLarge, "The conversation's context is over the context_size limit of %v.", limits.ContextSize)
+	}
+	if _, err := rawjson.ParseStrictObject(ref.Context, limits.JSONDepth); err != nil {
+		return fault.New(fault.Malformed, "The conversation's context must be a JSON object: %v.", err)
+	}
+	return nil
+}
+
+func errNotFound(id string) error {
+	return fault.New(fault.NotFound, "There is no conversation %q. It has ended, or was never opened.", id)
+}

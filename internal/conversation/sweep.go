@@ -1,0 +1,119 @@
+package conversation
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"toolgate/internal/store"
+)
+
+const (
+	sweepEvery = time.Minute
+	// expireTogether keeps one sweep from holding up the log of calls.
+	expireTogether = 2000
+	// Sessions are closed a few at a time, and not for long: a server that
+	// misses the farewell expires them itself.
+	closeTogether = 16
+	closePatience = 5 * time.Second
+)
+
+// Run closes the sessions of idle conversations and forgets old ones. When ctx
+// ends it closes every session and returns.
+func (r *Registry) Run(ctx context.Context) {
+	for stopping := false; !stopping; {
+		select {
+		case <-time.After(min(sweepEvery, r.limits().SessionIdle.Std()/2)):
+		case <-r.reconfigured:
+		case <-ctx.Done():
+			stopping = true
+		}
+		idleSince := time.Now().Add(-r.limits().SessionIdle.Std())
+		idle := r.evict(func(c *Conversation) bool { return stopping || c.lastUse().Before(idleSince) })
+		if err := r.store(context.WithoutCancel(ctx), idle); err != nil {
+			r.logger.Error("could not tidy the conversations", "error", err)
+		}
+		closeSessions(ctx, idle)
+	}
+}
+
+// Reconfigured ends the conversations of agents that are gone, so that a new
+// agent of the same name inherits none, and takes note of new limits.
+func (r *Registry) Reconfigured(exists func(agent string) bool) {
+	r.mu.Lock()
+	for agent, conversations := range r.open {
+		if agent != "" && !exists(agent) {
+			for _, c := range conversations {
+				r.orphans = append(r.orphans, c)
+			}
+			delete(r.open, agent)
+		}
+	}
+	r.mu.Unlock()
+	select {
+	case r.reconfigured <- struct{}{}:
+	default:
+	}
+}
+
+// evict takes out of memory the conversations that match, and all orphans.
+func (r *Registry) evict(match func(*Conversation) bool) []*Conversation {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	evicted := r.orphans
+	r.orphans = nil
+	for _, conversations := range r.open {
+		for id, c := range conversations {
+			if match(c) {
+				evicted = append(evicted, c)
+				delete(conversations, id)
+			}
+		}
+	}
+	return evicted
+}
+
+// store records when the evicted conversations were last used, and deletes
+// those that have outlived their life, unless they are in use.
+func (r *Registry) store(ctx context.Context, evicted []*Conversation) error {
+	expiry := time.Now().Add(-r.limits().ConversationLife.Std())
+	return r.db.WriteUnsynced(ctx, func(tx *store.Tx) error {
+		for _, c := range evicted {
+			if err := tx.TouchConversation(c.Agent, c.ID, c.lastUse()); err != nil {
+				return err
+			}
+		}
+		expired, err := tx.IdleConversations(expiry, expireTogether)
+		for _, c := range expired {
+			if err != nil {
+				break
+			}
+			if r.inMemory(c) {
+				err = tx.TouchConversation(c.Agent, c.ID, time.Now())
+			} else {
+				_, err = tx.DeleteConversation(c.Agent, c.ID)
+			}
+		}
+		return err
+	})
+}
+
+func (r *Registry) inMemory(c store.Conversation) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.open[c.Agent][c.ID] != nil
+}
+
+func closeSessions(ctx context.Context, conversations []*Conversation) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
+	defer cancel()
+	var closing errgroup.Group
+	closing.SetLimit(closeTogether)
+	for _, c := range conversations {
+		for _, session := range c.end() {
+			closing.Go(func() error { session.Close(ctx); return nil })
+		}
+	}
+	_ = closing.Wait() // none fails
+}

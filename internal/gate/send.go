@@ -1,0 +1,83 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/call"
+	"toolgate/internal/tool"
+)
+
+var errDeadline = errors.New("no answer came in time")
+
+// send makes the one attempt to run the call, and says truly what became of it.
+func (p *passage) send(ctx context.Context) call.Outcome {
+	server, connection := p.server, p.server.Connection
+	title := cmp.Or(server.Spec.Title, server.Name)
+	if server.Disabled {
+		return p.outcome(tool.Unavailable, "%s is disabled, so the call did not run.", title)
+	}
+	defer connection.InFlight.Add(-1)
+	if limit := p.snapshot.Settings.Limits.CallsInFlight; connection.InFlight.Add(1) > int64(limit) {
+		return p.outcome(tool.Limited, "%s is at its calls_in_flight limit of %d, so the call did not run. Try again shortly.", title, limit)
+	}
+	if health := connection.Available(ctx); !health.Online {
+		return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later. Cause: %s", title, health.Reason)
+	}
+	if !p.tool.ReadOnly {
+		// If the process dies from here on, the log shows a call that may have run.
+		p.row.Status = tool.Running
+		if err := p.record(ctx); err != nil {
+			return p.outcome(tool.Unavailable, reasonNoLog)
+		}
+	}
+
+	began := time.Now()
+	result, err := p.callSource(ctx)
+	cancelled := ctx.Err() != nil
+	if !cancelled {
+		connection.Observe(began, err)
+	}
+	const mayHaveRun = "It may have run: check before repeating it."
+	switch {
+	case err == nil && result.IsError:
+		return call.Outcome{CallID: p.row.ID, Status: tool.Error, Result: connection.Redactor.JSON(result.JSON)}
+	case err == nil:
+		return call.Outcome{CallID: p.row.ID, Status: tool.OK, Result: connection.Redactor.JSON(result.JSON)}
+	case errors.Is(err, tool.ErrNotSent) && cancelled:
+		return p.outcome(tool.Withdrawn, "The call was cancelled before it was sent, so it did not run.")
+	case errors.Is(err, tool.ErrNotSent):
+		return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later. Cause: %s", title, connection.Explain(err))
+	case errors.Is(err, tool.ErrBadReply):
+		return p.outcome(tool.Error, "%s took the call but gave no result: %s", title, connection.Explain(err))
+	case cancelled:
+		return p.outcome(tool.Unknown, "The call was cancelled after it was sent. %s", mayHaveRun)
+	case errors.Is(err, errDeadline):
+		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer within its timeout of %v. %s", title, p.snapshot.CallTimeout(server), mayHaveRun)
+	default:
+		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s Cause: %s", title, mayHaveRun, connection.Explain(err))
+	}
+}
+
+func (p *passage) callSource(ctx context.Context) (tool.Result, error) {
+	connection := p.server.Connection
+	ctx, cancel := context.WithTimeoutCause(ctx, p.snapshot.CallTimeout(p.server).Std(), errDeadline)
+	defer cancel()
+	session, release := p.conversation.Session(ctx, p.server.Name, connection.Source)
+	defer release()
+
+	c := tool.Call{
+		Definition: p.tool.Definition,
+		Arguments:  p.request.Arguments,
+		Meta:       p.request.Meta,
+		Caller:     tool.Caller{Agent: p.row.Agent, Conversation: p.conversation.ID},
+	}
+	if report := p.request.Progress; report != nil {
+		c.Progress = func(progress jsontext.Value) { report(connection.Redactor.JSON(progress)) }
+	}
+	return session.Call(ctx, c)
+}
