@@ -55,6 +55,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(newServeCommand())
 	root.AddCommand(connectorCommands()...)
 	return root
 }

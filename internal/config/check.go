@@ -133,10 +133,9 @@ func (c *checker) name(name string, at path) {
 // prefix checks a name that the names of functions start with.
 func (c *checker) prefix(name string, at path) {
 	c.name(name, at)
-	for _, reserved := range []string{"platform", "telegram", "flow", "toolgate"} {
-		if strings.HasPrefix(name+"__", reserved+"__") {
-			c.add(at, "%q is reserved for Toolgate's own tools; choose another name", reserved)
-		}
+	if Reserved(name + "__") {
+		reserved, _, _ := strings.Cut(name, "__")
+		c.add(at, "%q is reserved for Toolgate's own tools; choose another name", reserved)
 	}
 }
 

@@ -3,8 +3,10 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"strings"
 )
@@ -109,4 +111,13 @@ func From(err error) *Error {
 // Is reports whether err has the given code.
 func Is(err error, code Code) bool {
 	return err != nil && From(err).Code == code
+}
+
+// Show is [From] at the edge of the program: it also logs what it hides.
+func Show(err error, logger *slog.Logger) *Error {
+	shown := From(err)
+	if shown.Code == Internal && !errors.Is(err, context.Canceled) {
+		logger.Error("a request failed", "error", err)
+	}
+	return shown
 }

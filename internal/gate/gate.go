@@ -80,6 +80,8 @@ func (g *Gate) Try(ctx context.Context, admin, agent string, ref tool.Ref, reque
 	switch {
 	case p.tool == nil:
 		return call.Outcome{}, fault.New(fault.NotFound, "There is no tool %s. See `toolgate server show %s`.", ref, ref.Server)
+	case agent == "" && request.Conversation.ID != "":
+		return call.Outcome{}, fault.New(fault.Invalid, "A conversation belongs to an agent. Name the agent too.")
 	case agent != "" && p.agent == nil:
 		return call.Outcome{}, fault.New(fault.NotFound, "There is no agent %q. See `toolgate agent list`.", agent)
 	case agent != "" && !snapshot.Visible(p.agent, p.tool):

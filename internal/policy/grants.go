@@ -35,3 +35,13 @@ func (g Grants) For(ref tool.Ref) config.Grant {
 
 // Offers reports whether the agent may see and ask for a tool.
 func (g Grants) Offers(ref tool.Ref) bool { return g.For(ref).Right == tool.Allow }
+
+// Reach reports whether any grant opens a tool of the server.
+func (g Grants) Reach(server string) bool {
+	for ref := range g {
+		if ref.Server == server && g.Offers(ref) {
+			return true
+		}
+	}
+	return false
+}

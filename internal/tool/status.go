@@ -24,3 +24,8 @@ const (
 
 // Final reports whether the call is over.
 func (s Status) Final() bool { return s != Running }
+
+// Statuses lists them all.
+func Statuses() []Status {
+	return []Status{Running, OK, Error, Unknown, Denied, Withdrawn, Invalid, Limited, Unavailable}
+}

@@ -1,0 +1,76 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"toolgate/internal/fault"
+)
+
+// Register offers every action to a door, under /api/v1.
+func (s *Service) Register(api huma.API) {
+	t := table{api, s}
+	add(t, "apply", "POST /apply", "Apply a whole document in one transaction", s.Apply)
+	add(t, "export", "GET /export", "Read the whole configuration, without secrets", s.Export)
+	add(t, "get-settings", "GET /settings", "Read the settings", s.Settings)
+	add(t, "put-settings", "PUT /settings", "Replace the settings", s.PutSettings)
+
+	add(t, "list-servers", "GET /servers", "List the servers, without their tools", s.Servers)
+	add(t, "create-server", "POST /servers", "Add a server and discover its tools", s.CreateServer)
+	add(t, "get-server", "GET /servers/{name}", "Read a server, its health and its tools", s.Server)
+	add(t, "put-server", "PUT /servers/{name}", "Replace a server and discover its tools", s.PutServer)
+	add(t, "disconnect-server", "DELETE /servers/{name}", "Remove a server with its grants and its token", s.DisconnectServer)
+	add(t, "check-server", "POST /servers/{name}/check", "Probe a server and reread its catalog", s.CheckServer)
+	add(t, "disable-server", "POST /servers/{name}/disable", "Hide a server's tools", s.DisableServer)
+	add(t, "enable-server", "POST /servers/{name}/enable", "Offer a server's tools again", s.EnableServer)
+
+	add(t, "list-credentials", "GET /credentials", "List the credentials, without secrets", s.Credentials)
+	add(t, "create-credential", "POST /credentials", "Add a credential", s.CreateCredential)
+	add(t, "get-credential", "GET /credentials/{name}", "Read a credential, without its secret", s.Credential)
+	add(t, "put-credential", "PUT /credentials/{name}", "Replace a credential; a secret left out is kept", s.PutCredential)
+	add(t, "delete-credential", "DELETE /credentials/{name}", "Remove a credential that no server uses", s.DeleteCredential)
+
+	add(t, "list-agents", "GET /agents", "List the agents", s.Agents)
+	add(t, "create-agent", "POST /agents", "Add an agent", s.CreateAgent)
+	add(t, "get-agent", "GET /agents/{name}", "Read an agent and its right to each tool", s.Agent)
+	add(t, "put-agent", "PUT /agents/{name}", "Replace an agent with all its grants", s.PutAgent)
+	add(t, "delete-agent", "DELETE /agents/{name}", "Remove an agent with its keys", s.DeleteAgent)
+	add(t, "set-right", "PATCH /agents/{name}/grants", "Set an agent's right to one tool", s.SetRight)
+
+	add(t, "list-keys", "GET /keys", "List keys and connector tokens", s.Keys)
+	add(t, "create-key", "POST /keys", "Make a key, which is shown this once", s.CreateKey)
+	add(t, "get-key", "GET /keys/{id}", "Read a key's record", s.Key)
+	add(t, "revoke-key", "DELETE /keys/{id}", "Revoke a key for ever", s.RevokeKey)
+
+	add(t, "list-calls", "GET /calls", "Read the log, newest first", s.Calls)
+	add(t, "try-tool", "POST /calls", "Call a tool by hand, or as an agent would", s.Try)
+}
+
+type table struct {
+	api     huma.API
+	service *Service
+}
+
+func add[In, Out any](t table, id, route, summary string, action func(context.Context, In) (Out, error)) {
+	method, path, _ := strings.Cut(route, " ")
+	subject, _, _ := strings.Cut(path[1:], "/")
+	operation := huma.Operation{
+		OperationID: id, Method: method, Path: "/api/v1" + path, Summary: summary, Tags: []string{subject},
+		// The door bounds the body, and config checks it as it checks a file.
+		MaxBodyBytes: -1, SkipValidateBody: true,
+		RejectUnknownQueryParameters: true,
+	}
+	if strings.HasPrefix(id, "create-") {
+		operation.DefaultStatus = http.StatusCreated
+	}
+	huma.Register(t.api, operation, func(ctx context.Context, in *In) (*struct{ Body Out }, error) {
+		out, err := action(ctx, *in)
+		if err != nil {
+			return nil, fault.Show(err, t.service.Logger).Problem()
+		}
+		return &struct{ Body Out }{out}, nil
+	})
+}

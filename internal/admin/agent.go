@@ -1,0 +1,119 @@
+package admin
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// An Agent is an agent's spec, and what its grants come to.
+type Agent struct {
+	Name string `json:"name" required:"false"`
+	config.Agent
+
+	ToolCount int         `json:"tool_count" readOnly:"true" doc:"How many tools it sees."`
+	Tools     []AgentTool `json:"tools,omitzero" readOnly:"true" doc:"Every tool on offer, with this agent's right to it."`
+	Warnings  []string    `json:"warnings,omitempty" readOnly:"true"`
+}
+
+// An AgentTool is one tool as it stands for one agent.
+type AgentTool struct {
+	Tool     string     `json:"tool" doc:"SERVER/TOOL"`
+	Function string     `json:"function"`
+	Title    string     `json:"title"`
+	Right    tool.Right `json:"right"`
+	Visible  bool       `json:"visible" doc:"Whether the agent is shown it now."`
+	Status   string     `json:"status" doc:"Its server's status."`
+}
+
+// Agents lists the agents, without their tools.
+func (s *Service) Agents(_ context.Context, in Paging) (Page[Agent], error) {
+	return pageOf(s.Catalog.Snapshot().Agents, in, func(agent *catalog.Agent) (Agent, error) { return viewAgent(agent), nil })
+}
+
+// Agent returns one agent with its right to each tool.
+func (s *Service) Agent(_ context.Context, in Named) (Agent, error) {
+	snapshot := s.Catalog.Snapshot()
+	agent, err := find("agent", snapshot.Agents, in.Name)
+	if err != nil {
+		return Agent{}, err
+	}
+	view := viewAgent(agent)
+	view.Tools = []AgentTool{}
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Servers)) {
+		server := snapshot.Servers[name]
+		status := statusOf(server)
+		for _, t := range server.Tools.All {
+			if server.Offers(t) {
+				view.Tools = append(view.Tools, AgentTool{
+					Tool: t.Ref.String(), Function: t.Function, Title: t.Title,
+					Right: agent.Grants.For(t.Ref).Right, Visible: snapshot.Visible(agent, t), Status: status,
+				})
+			}
+		}
+	}
+	return view, nil
+}
+
+func viewAgent(agent *catalog.Agent) Agent {
+	return Agent{Name: agent.Name, Agent: agent.Spec, ToolCount: len(agent.Tools())}
+}
+
+// CreateAgent adds an agent whose name is free.
+func (s *Service) CreateAgent(ctx context.Context, in Post[Agent]) (Agent, error) {
+	return s.saveAgent(ctx, in.Body.Name, func(stored store.Config) (config.Agent, error) {
+		return in.Body.Agent, absent(true, "agent", stored.Agents, in.Body.Name)
+	})
+}
+
+// PutAgent creates or replaces an agent.
+func (s *Service) PutAgent(ctx context.Context, in Put[Agent]) (Agent, error) {
+	return s.saveAgent(ctx, in.Name, func(store.Config) (config.Agent, error) { return in.Body.Agent, nil })
+}
+
+// A Right is an agent's right to one tool, or to all of a server's.
+type Right struct {
+	Tool  string     `json:"tool" doc:"SERVER/TOOL or SERVER/*"`
+	Right tool.Right `json:"right"`
+}
+
+// SetRight changes one right, and leaves the agent's other grants as they are.
+func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
+	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
+		spec, err := find("agent", stored.Agents, in.Name)
+		if err != nil {
+			return spec, err
+		}
+		spec.Grants = maps.Clone(spec.Grants)
+		spec.Grants[in.Body.Tool] = config.Grant{Right: in.Body.Right}
+		return spec, nil
+	})
+}
+
+func (s *Service) saveAgent(ctx context.Context, name string, build func(store.Config) (config.Agent, error)) (Agent, error) {
+	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
+		spec, err := build(stored)
+		document.Agents = map[string]config.Agent{name: spec}
+		return err
+	})
+	if err != nil {
+		return Agent{}, err
+	}
+	view, err := s.Agent(ctx, Named{name})
+	view.Warnings = applied.Warnings
+	return view, err
+}
+
+// DeleteAgent removes an agent, and returns it as it was.
+func (s *Service) DeleteAgent(ctx context.Context, in Named) (Agent, error) {
+	last, err := s.Agent(ctx, in)
+	if err != nil {
+		return Agent{}, err
+	}
+	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.DeleteAgent(in.Name) })
+}

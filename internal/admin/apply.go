@@ -1,0 +1,207 @@
+package admin
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// checkTogether bounds the servers that one apply contacts at a time.
+const checkTogether = 32
+
+// ApplyRequest brings a document.
+type ApplyRequest struct {
+	DryRun bool `query:"dry_run" doc:"Say what would change, and change nothing."`
+	Prune  bool `query:"prune" doc:"Remove every object that the document lacks."`
+	Body   config.Document
+}
+
+// Applied is what a document changed.
+type Applied struct {
+	Changes []Change `json:"changes"`
+	// Servers are those of the document, just checked, without their tools.
+	Servers  []Server `json:"servers"`
+	Warnings []string `json:"warnings"`
+}
+
+// A Change is what became of one object.
+type Change struct {
+	Kind   string `json:"kind" enum:"settings,credential,server,agent"`
+	Name   string `json:"name"`
+	Action string `json:"action" enum:"created,updated,unchanged,deleted"`
+}
+
+// errRollBack ends a transaction that went well but is not to be kept.
+var errRollBack = errors.New("rolled back")
+
+// Apply replaces each object of the document whole, or else changes nothing.
+// A server that cannot be reached does not fail it.
+func (s *Service) Apply(ctx context.Context, in ApplyRequest) (Applied, error) {
+	var e *edit
+	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		e = s.newEdit(tx, stored)
+		if err := e.apply(in.Body, in.Prune); err != nil || !in.DryRun {
+			return err
+		}
+		return errRollBack
+	})
+	switch {
+	case errors.Is(err, errRollBack):
+		return Applied{Changes: e.changes, Warnings: e.warnings}, nil
+	case err != nil:
+		return Applied{}, err
+	}
+	return s.report(ctx, e, in.Body)
+}
+
+// ApplyIfChanged is [Service.Apply] for the file that the gateway starts with.
+// It skips the document that it applied last, so that a restart undoes nothing.
+func (s *Service) ApplyIfChanged(ctx context.Context, document config.Document) (Applied, error) {
+	const property = "applied_config"
+	encoded, err := json.Marshal(document, json.Deterministic(true))
+	if err != nil {
+		return Applied{}, err
+	}
+	digest := sha256.Sum256(encoded) // sealed when stored, as passwords went into it
+
+	var e *edit
+	err = s.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		var sealed []byte
+		if err := tx.Property(property, &sealed); err != nil {
+			return err
+		}
+		if last, err := s.Box.Open(sealed, property); err == nil && slices.Equal(last, digest[:]) {
+			return nil
+		}
+		e = s.newEdit(tx, stored)
+		if err := e.apply(document, false); err != nil {
+			return err
+		}
+		return tx.PutProperty(property, s.Box.Seal(digest[:], property))
+	})
+	if err != nil || e == nil {
+		return Applied{}, err
+	}
+	return s.report(ctx, e, document)
+}
+
+// put applies the document that build makes from what is stored.
+func (s *Service) put(ctx context.Context, build func(store.Config, *config.Document) error) (Applied, error) {
+	var e *edit
+	document := config.Document{Version: config.Version}
+	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		if err := build(stored, &document); err != nil {
+			return err
+		}
+		e = s.newEdit(tx, stored)
+		return e.apply(document, false)
+	})
+	if err != nil {
+		return Applied{}, err
+	}
+	return s.report(ctx, e, document)
+}
+
+// report checks the document's servers, for as long as ctx lasts, and tells
+// what the edit did.
+func (s *Service) report(ctx context.Context, e *edit, document config.Document) (Applied, error) {
+	names := slices.Sorted(maps.Keys(document.Servers))
+	var checks errgroup.Group
+	checks.SetLimit(checkTogether)
+	for _, name := range names {
+		checks.Go(func() error {
+			_, err := s.CheckServer(ctx, Named{name})
+			return err
+		})
+	}
+	_ = checks.Wait() // a check fails only if its server was removed meanwhile
+
+	applied := Applied{Changes: e.changes, Warnings: append(e.warnings, s.strayNames(document)...)}
+	snapshot := s.Catalog.Snapshot()
+	for _, name := range names {
+		if server := snapshot.Servers[name]; server != nil {
+			view, err := s.viewServer(context.WithoutCancel(ctx), snapshot, server, false)
+			if err != nil {
+				return Applied{}, err
+			}
+			view.Token = e.tokens[name]
+			applied.Servers = append(applied.Servers, view)
+		}
+	}
+	return applied, nil
+}
+
+// strayNames points out tools that the document names and their server does
+// not list. A misspelt deny beside a * would otherwise allow in silence.
+func (s *Service) strayNames(document config.Document) (warnings []string) {
+	snapshot := s.Catalog.Snapshot()
+	check := func(place string, ref tool.Ref) {
+		server := snapshot.Servers[ref.Server]
+		if server == nil || len(server.Tools.All) == 0 || ref.Name == tool.Every || snapshot.Tool(ref) != nil {
+			return
+		}
+		var names []string
+		for _, t := range server.Tools.All {
+			names = append(names, t.Ref.Name)
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: %s lists %s", place, ref.Server, noSuch("tool", ref.Name, names)))
+	}
+	for name, server := range document.Servers {
+		for _, only := range server.Only {
+			check("servers."+name+".only", tool.Ref{Server: name, Name: only})
+		}
+	}
+	for name, agent := range document.Agents {
+		for key := range agent.Grants {
+			ref, _ := tool.ParseRef(key)
+			check("agents."+name+".grants", ref)
+		}
+	}
+	slices.Sort(warnings)
+	return warnings
+}
+
+// Export returns the configuration as a document that has no secret.
+func (s *Service) Export(ctx context.Context, _ struct{}) (config.Document, error) {
+	stored, err := store.Get(ctx, s.DB, (*store.Tx).Config)
+	document := config.Document{
+		Version:     config.Version,
+		Credentials: map[string]config.Credential{},
+		Servers:     map[string]config.Server{},
+		Agents:      stored.Agents,
+	}
+	if !same(stored.Settings, config.Settings{}) {
+		document.Settings = &stored.Settings
+	}
+	for name, credential := range stored.Credentials {
+		document.Credentials[name] = credential.Spec
+	}
+	for name, server := range stored.Servers {
+		document.Servers[name] = server.Spec
+	}
+	return document, err
+}
+
+// Settings returns the settings, with every default filled in.
+func (s *Service) Settings(context.Context, struct{}) (config.Settings, error) {
+	return s.Catalog.Snapshot().Settings, nil
+}
+
+// PutSettings replaces the settings.
+func (s *Service) PutSettings(ctx context.Context, in Post[config.Settings]) (config.Settings, error) {
+	_, err := s.put(ctx, func(_ store.Config, document *config.Document) error {
+		document.Settings = &in.Body
+		return nil
+	})
+	return s.Catalog.Snapshot().Settings, err
+}

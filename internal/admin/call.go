@@ -1,0 +1,122 @@
+package admin
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/call"
+	"toolgate/internal/conversation"
+	"toolgate/internal/fault"
+	"toolgate/internal/gate"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// A Call is one row of the log.
+type Call struct {
+	ID           string      `json:"id"`
+	Agent        string      `json:"agent"`
+	Admin        string      `json:"admin,omitzero" doc:"The admin who made it by hand."`
+	Conversation string      `json:"conversation,omitzero"`
+	Door         string      `json:"door"`
+	Server       string      `json:"server"`
+	Tool         string      `json:"tool"`
+	Status       tool.Status `json:"status"`
+	Reason       string      `json:"reason,omitzero" doc:"The gateway's explanation, where the tool gave no result."`
+	StartedAt    time.Time   `json:"started_at"`
+	FinishedAt   *time.Time  `json:"finished_at"`
+	DurationMS   float64     `json:"duration_ms"`
+
+	Arguments     jsontext.Value `json:"arguments,omitzero" doc:"The JSON itself if it is kept whole, and else a string of its beginning."`
+	ArgumentsSize int            `json:"arguments_size" doc:"The size of the whole, in bytes."`
+	Result        jsontext.Value `json:"result,omitzero" doc:"Like arguments."`
+	ResultSize    int            `json:"result_size"`
+}
+
+// ViewCall returns a row of the log as admins see it.
+func ViewCall(c store.Call) Call {
+	view := Call{
+		ID: c.ID, Agent: c.Agent, Admin: c.Admin, Conversation: c.Conversation, Door: c.Door,
+		Server: c.Tool.Server, Tool: c.Tool.Name, Status: c.Status, Reason: c.Reason,
+		StartedAt: c.StartedAt.UTC(), FinishedAt: optional(c.FinishedAt),
+		Arguments: viewBody(c.Arguments), ArgumentsSize: c.Arguments.Size,
+		Result: viewBody(c.Result), ResultSize: c.Result.Size,
+	}
+	if c.Status.Final() {
+		view.DurationMS = milliseconds(c.FinishedAt.Sub(c.StartedAt))
+	}
+	return view
+}
+
+func viewBody(body store.Body) jsontext.Value {
+	switch value := jsontext.Value(body.Text); {
+	case body.Text == "":
+		return nil
+	case body.Whole() && value.IsValid():
+		return value
+	}
+	return rawjson.Quote(body.Text)
+}
+
+// A CallFilter picks calls from the log.
+type CallFilter struct {
+	Paging
+	ID           string    `query:"id"`
+	Agent        string    `query:"agent"`
+	Conversation string    `query:"conversation"`
+	Server       string    `query:"server"`
+	Tool         string    `query:"tool" doc:"Its name on its server."`
+	Status       string    `query:"status"`
+	Since        time.Time `query:"since" doc:"Only calls that started then or later."`
+	Until        time.Time `query:"until" doc:"Only calls that started before then."`
+}
+
+// Calls returns a page of the log, newest first.
+func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], err error) {
+	if in.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(in.Status)) {
+		return page, fault.New(fault.Invalid, "There is no status %q. The statuses are %v.", in.Status, tool.Statuses())
+	}
+	filter := store.CallFilter{
+		ID: in.ID, Agent: in.Agent, Conversation: in.Conversation, Server: in.Server, Tool: in.Tool,
+		Status: tool.Status(in.Status), Since: in.Since, Until: in.Until, Before: in.Cursor,
+	}
+	calls, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Call, error) { return tx.Calls(filter, in.Limit+1) })
+	if len(calls) > in.Limit {
+		calls = calls[:in.Limit]
+		page.Next = &calls[in.Limit-1].ID
+	}
+	for _, c := range calls {
+		page.Items = append(page.Items, ViewCall(c))
+	}
+	return page, err
+}
+
+// A Trial is a call that an admin makes by hand. It really runs.
+type Trial struct {
+	Tool         string         `json:"tool" doc:"SERVER/TOOL"`
+	Arguments    jsontext.Value `json:"arguments,omitzero"`
+	Agent        string         `json:"agent,omitzero" doc:"Call it under this agent's rights. Left out, no grant applies."`
+	Conversation string         `json:"conversation,omitzero"`
+	Context      jsontext.Value `json:"context,omitzero"`
+}
+
+// Try calls a tool through the gate, and logs it under the admin's name.
+func (s *Service) Try(ctx context.Context, in Post[Trial]) (call.Answer, error) {
+	ref, ok := tool.ParseRef(in.Body.Tool)
+	if !ok {
+		return call.Answer{}, fault.New(fault.Invalid, "Name the tool as SERVER/TOOL, not as %q.", in.Body.Tool)
+	}
+	if _, err := find("server", s.Catalog.Snapshot().Servers, ref.Server); err != nil {
+		return call.Answer{}, err
+	}
+	outcome, err := s.Gate.Try(ctx, actorOf(ctx), in.Body.Agent, ref, gate.Request{
+		Door:         "admin",
+		Conversation: conversation.Ref{ID: in.Body.Conversation, Context: in.Body.Context},
+		Arguments:    in.Body.Arguments,
+	})
+	return outcome.Answer(s.Catalog.Limits().ModelTextSize), err
+}

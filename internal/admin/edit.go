@@ -1,0 +1,214 @@
+package admin
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/secret"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// An edit writes one document in one transaction. Every object is saved this
+// way, whether it came in a file, through the API or from a command.
+type edit struct {
+	service *Service
+	tx      *store.Tx
+	stored  store.Config
+
+	changes  []Change
+	warnings []string
+	tokens   map[string]string // generated, by server
+	problems []fault.Detail
+}
+
+func (s *Service) newEdit(tx *store.Tx, stored store.Config) *edit {
+	return &edit{service: s, tx: tx, stored: stored, tokens: map[string]string{}}
+}
+
+func (e *edit) apply(document config.Document, prune bool) error {
+	e.problems = document.Check()
+	e.checkReferences(document, prune)
+	if err := fault.Refuse(e.problems); err != nil {
+		return err
+	}
+	if prune && document.Settings == nil {
+		document.Settings = &config.Settings{}
+	}
+	// In this order nothing ever refers to what is missing, and a pruned
+	// object's key is free for its successor.
+	steps := []func() error{
+		func() error { return e.putSettings(document.Settings) },
+		func() error { return pruneFrom(e, prune, "agent", e.stored.Agents, document.Agents, e.tx.DeleteAgent) },
+		func() error {
+			return pruneFrom(e, prune, "server", e.stored.Servers, document.Servers, e.tx.DeleteServer)
+		},
+		func() (err error) { e.stored.Keys, err = e.tx.Keys(); return err },
+		func() error { return inOrder(document.Credentials, e.putCredential) },
+		func() error { return inOrder(document.Servers, e.putServer) },
+		func() error { return inOrder(document.Agents, e.putAgent) },
+		func() error {
+			return pruneFrom(e, prune, "credential", e.stored.Credentials, document.Credentials, e.tx.DeleteCredential)
+		},
+		func() error { return catalog.NameFunctions(e.tx) },
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return fault.Refuse(e.problems)
+}
+
+// checkReferences finds what the document alone cannot show to be wrong.
+func (e *edit) checkReferences(document config.Document, prune bool) {
+	credentials, servers := slices.Collect(maps.Keys(document.Credentials)), slices.Collect(maps.Keys(document.Servers))
+	if !prune {
+		credentials, servers = slices.AppendSeq(credentials, maps.Keys(e.stored.Credentials)), slices.AppendSeq(servers, maps.Keys(e.stored.Servers))
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Credentials)) {
+		if spec := document.Credentials[name]; spec.Secret() == nil && e.stored.Credentials[name].Spec.Type != spec.Type {
+			e.refuse("its secret is left out, and none of this type is stored; add its token, password or value", "credentials", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Servers)) {
+		if credential := document.Servers[name].Credential; credential != "" && !slices.Contains(credentials, credential) {
+			e.refuse("there is "+noSuch("credential", credential, credentials), "servers", name, "credential")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Agents)) {
+		for _, key := range slices.Sorted(maps.Keys(document.Agents[name].Grants)) {
+			if ref, ok := tool.ParseRef(key); ok && !slices.Contains(servers, ref.Server) {
+				e.refuse("there is "+noSuch("server", ref.Server, servers), "agents", name, "grants", key)
+			}
+		}
+	}
+}
+
+func (e *edit) putSettings(settings *config.Settings) error {
+	if settings == nil {
+		return nil
+	}
+	e.note("settings", "", true, same(*settings, e.stored.Settings))
+	return e.tx.PutSettings(*settings)
+}
+
+func (e *edit) putCredential(name string, spec config.Credential) error {
+	stored, existed := e.stored.Credentials[name]
+	next := store.Credential{Name: name, Spec: spec.WithSecret(nil), Sealed: stored.Sealed}
+	unchanged := same(next.Spec, stored.Spec)
+	if given := spec.Secret(); given != nil {
+		if old, err := e.service.Box.Open(stored.Sealed, name); err != nil || string(old) != *given {
+			next.Sealed, unchanged = e.service.Box.Seal([]byte(*given), name), false
+		}
+	}
+	e.note("credential", name, existed, unchanged)
+	return e.tx.PutCredential(next)
+}
+
+func (e *edit) putServer(name string, spec config.Server) error {
+	stored, existed := e.stored.Servers[name]
+	token := spec.Token
+	spec.Token = ""
+	if err := e.tx.PutServer(name, spec); err != nil {
+		return err
+	}
+	hasToken := slices.ContainsFunc(e.stored.Keys, func(k store.Key) bool { return k.Kind == store.ConnectorKey && k.Owner == name && k.Live() })
+	if spec.Tunnelled() && token == "" && !hasToken {
+		token = newToken(store.ConnectorKey)
+		e.tokens[name] = token
+	}
+	rekeyed, err := e.declareKey(store.ConnectorKey, name, token, "servers", name, "token")
+	e.note("server", name, existed, !rekeyed && same(spec, stored.Spec))
+	return err
+}
+
+func (e *edit) putAgent(name string, spec config.Agent) error {
+	stored, existed := e.stored.Agents[name]
+	key := spec.Key
+	spec.Key = ""
+	if err := e.tx.PutAgent(name, spec); err != nil {
+		return err
+	}
+	rekeyed, err := e.declareKey(store.AgentKey, name, key, "agents", name, "key")
+	e.note("agent", name, existed, !rekeyed && same(spec, stored))
+	return err
+}
+
+// declareKey makes token the key that its owner's spec stands for, in place of
+// the one before. It reports whether that changed anything.
+func (e *edit) declareKey(kind store.KeyKind, owner, token string, path ...string) (bool, error) {
+	if token == "" {
+		return false, nil
+	}
+	hash := secret.Hash(token)
+	if i := slices.IndexFunc(e.stored.Keys, func(k store.Key) bool { return k.Hash == hash }); i >= 0 {
+		if known := e.stored.Keys[i]; !known.Live() {
+			e.warnings = append(e.warnings, fault.Detail{Path: path, Message: "it was revoked, and stays so; choose a new one"}.String())
+		} else if known.Kind != kind || known.Owner != owner {
+			e.refuse(fmt.Sprintf("it is in use as the key %s; choose another", known.ID), path...)
+		}
+		return false, nil
+	}
+	if key, err := e.service.Catalog.Snapshot().Authenticate(token); err == nil && key.Kind == store.AdminKey {
+		e.refuse("it is the gateway's admin key; choose another", path...)
+		return false, nil
+	}
+	for _, k := range e.stored.Keys {
+		if k.Declared && k.Kind == kind && k.Owner == owner {
+			if err := e.tx.RevokeKey(k.ID, time.Now()); err != nil {
+				return false, err
+			}
+		}
+	}
+	key := newKey(kind, owner, token)
+	key.Declared = true
+	return true, e.tx.AddKey(key)
+}
+
+func (e *edit) refuse(message string, path ...string) {
+	e.problems = append(e.problems, fault.Detail{Path: path, Message: message})
+}
+
+func (e *edit) note(kind, name string, existed, unchanged bool) {
+	action := "updated"
+	if !existed {
+		action = "created"
+	} else if unchanged {
+		action = "unchanged"
+	}
+	e.changes = append(e.changes, Change{kind, name, action})
+}
+
+func inOrder[T any](objects map[string]T, do func(string, T) error) error {
+	for _, name := range slices.Sorted(maps.Keys(objects)) {
+		if err := do(name, objects[name]); err != nil {
+			return fmt.Errorf("save %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[string]Stored, kept map[string]Spec, remove func(string) error) error {
+	return inOrder(stored, func(name string, _ Stored) error {
+		if _, keep := kept[name]; keep || !prune {
+			return nil
+		}
+		e.changes = append(e.changes, Change{kind, name, "deleted"})
+		return remove(name)
+	})
+}
+
+// same compares specs as they would be stored.
+func same[T any](a, b T) bool {
+	first, errFirst := json.Marshal(a, json.Deterministic(true))
+	second, errSecond := json.Marshal(b, json.Deterministic(true))
+	return errFirst == nil && errSecond == nil && slices.Equal(first, second)
+}

@@ -1,0 +1,135 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+	"unicode"
+
+	"toolgate/internal/fault"
+	"toolgate/internal/secret"
+	"toolgate/internal/store"
+)
+
+const (
+	keyIDLength = 12
+	maxKeyName  = 100
+)
+
+// A Key is the record of an admin's or an agent's key, or of a connector's token.
+type Key struct {
+	ID        string        `json:"id"`
+	Kind      store.KeyKind `json:"kind" enum:"admin,agent,connector"`
+	Owner     string        `json:"owner" doc:"Its agent or its server."`
+	Name      string        `json:"name"`
+	CreatedAt time.Time     `json:"created_at"`
+	RevokedAt *time.Time    `json:"revoked_at"`
+	Key       string        `json:"key,omitzero" doc:"The key itself, shown only when it is made."`
+}
+
+// A NewKey asks for a key. It names exactly one of agent, server and admin.
+type NewKey struct {
+	Agent  string `json:"agent,omitzero" doc:"The agent whose key it is."`
+	Server string `json:"server,omitzero" doc:"The server whose connector's token it is."`
+	Admin  bool   `json:"admin,omitzero"`
+	Name   string `json:"name,omitzero" doc:"What it is for. The log shows it beside an admin's actions."`
+}
+
+// KeyID asks for one key.
+type KeyID struct {
+	ID string `path:"id"`
+}
+
+// Keys lists the keys, revoked ones too.
+func (s *Service) Keys(ctx context.Context, in Paging) (Page[Key], error) {
+	keys, err := s.keysByID(ctx)
+	if err != nil {
+		return Page[Key]{}, err
+	}
+	return pageOf(keys, in, func(k store.Key) (Key, error) { return viewKey(k), nil })
+}
+
+// Key returns one key's record.
+func (s *Service) Key(ctx context.Context, in KeyID) (Key, error) {
+	keys, err := s.keysByID(ctx)
+	if err != nil {
+		return Key{}, err
+	}
+	key, ok := keys[in.ID]
+	if !ok {
+		// What was given may be the key itself, so it is not repeated.
+		return Key{}, fault.New(fault.NotFound, "There is no key with that id. `toolgate key list` shows the ids.")
+	}
+	return viewKey(key), nil
+}
+
+// CreateKey makes a key. Only its hash is kept, so it is shown this once.
+func (s *Service) CreateKey(ctx context.Context, in Post[NewKey]) (Key, error) {
+	var made Key
+	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		kind, err := in.Body.kind(stored)
+		if err != nil {
+			return err
+		}
+		token := newToken(kind)
+		key := newKey(kind, cmp.Or(in.Body.Agent, in.Body.Server), token)
+		key.Name = in.Body.Name
+		made = viewKey(key)
+		made.Key = token
+		return tx.AddKey(key)
+	})
+	return made, err
+}
+
+func (k NewKey) kind(stored store.Config) (store.KeyKind, error) {
+	switch {
+	case len(k.Name) > maxKeyName || strings.ContainsFunc(k.Name, unicode.IsControl):
+		return "", fault.New(fault.Invalid, "A key's name is one line of at most %d bytes.", maxKeyName)
+	case k == NewKey{Name: k.Name, Admin: true}:
+		return store.AdminKey, nil
+	case k == NewKey{Name: k.Name, Agent: k.Agent} && k.Agent != "":
+		_, err := find("agent", stored.Agents, k.Agent)
+		return store.AgentKey, err
+	case k == NewKey{Name: k.Name, Server: k.Server} && k.Server != "":
+		server, err := find("server", stored.Servers, k.Server)
+		if err == nil && !server.Spec.Tunnelled() {
+			err = fault.New(fault.Invalid, "The server %q has no connector: its transport is not tunnel.", k.Server)
+		}
+		return store.ConnectorKey, err
+	}
+	return "", fault.New(fault.Invalid, "Say whose key it is: give exactly one of agent, server and admin.")
+}
+
+// RevokeKey revokes a key for ever. A connector that used it is cut off.
+func (s *Service) RevokeKey(ctx context.Context, in KeyID) (Key, error) {
+	if _, err := s.Key(ctx, in); err != nil {
+		return Key{}, err
+	}
+	if err := s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.RevokeKey(in.ID, time.Now()) }); err != nil {
+		return Key{}, err
+	}
+	return s.Key(ctx, in)
+}
+
+func (s *Service) keysByID(ctx context.Context) (map[string]store.Key, error) {
+	keys, err := store.Get(ctx, s.DB, (*store.Tx).Keys)
+	byID := make(map[string]store.Key, len(keys))
+	for _, key := range keys {
+		byID[key.ID] = key
+	}
+	return byID, err
+}
+
+// newToken returns a key whose prefix tells what it is, to people and to scanners.
+func newToken(kind store.KeyKind) string { return secret.NewToken("tg_" + string(kind) + "_") }
+
+func newKey(kind store.KeyKind, owner, token string) store.Key {
+	id := "key_" + strings.ToLower(rand.Text()[:keyIDLength])
+	return store.Key{ID: id, Kind: kind, Owner: owner, Hash: secret.Hash(token), CreatedAt: time.Now().UTC()}
+}
+
+func viewKey(k store.Key) Key {
+	return Key{ID: k.ID, Kind: k.Kind, Owner: k.Owner, Name: k.Name, CreatedAt: k.CreatedAt, RevokedAt: optional(k.RevokedAt)}
+}

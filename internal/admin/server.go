@@ -1,0 +1,114 @@
+package admin
+
+import (
+	"context"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+)
+
+// Servers lists the servers, without their tools.
+func (s *Service) Servers(ctx context.Context, in Paging) (Page[Server], error) {
+	snapshot := s.Catalog.Snapshot()
+	return pageOf(snapshot.Servers, in, func(server *catalog.Server) (Server, error) { return s.viewServer(ctx, snapshot, server, false) })
+}
+
+// Server returns one server with its tools.
+func (s *Service) Server(ctx context.Context, in Named) (Server, error) {
+	snapshot := s.Catalog.Snapshot()
+	server, err := find("server", snapshot.Servers, in.Name)
+	if err != nil {
+		return Server{}, err
+	}
+	return s.viewServer(ctx, snapshot, server, true)
+}
+
+// CreateServer adds a server whose name is free.
+func (s *Service) CreateServer(ctx context.Context, in Post[Server]) (Server, error) {
+	return s.saveServer(ctx, in.Body.Name, in.Body.Server, true)
+}
+
+// PutServer creates or replaces a server.
+func (s *Service) PutServer(ctx context.Context, in Put[Server]) (Server, error) {
+	return s.saveServer(ctx, in.Name, in.Body.Server, false)
+}
+
+func (s *Service) saveServer(ctx context.Context, name string, spec config.Server, mustBeNew bool) (Server, error) {
+	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
+		document.Servers = map[string]config.Server{name: spec}
+		return absent(mustBeNew, "server", stored.Servers, name)
+	})
+	if err != nil {
+		return Server{}, err
+	}
+	view, err := s.Server(ctx, Named{name})
+	for _, saved := range applied.Servers {
+		view.Token = saved.Token
+	}
+	view.Warnings = append(view.Warnings, applied.Warnings...)
+	return view, err
+}
+
+// DisconnectServer removes a server for good, and returns it as it was.
+func (s *Service) DisconnectServer(ctx context.Context, in Named) (Server, error) {
+	last, err := s.Server(ctx, in)
+	if err != nil {
+		return Server{}, err
+	}
+	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.DeleteServer(in.Name) })
+}
+
+// A Check is what a server answered just now.
+type Check struct {
+	OK        bool    `json:"ok"`
+	LatencyMS float64 `json:"latency_ms"`
+	Reason    string  `json:"reason,omitzero"`
+	Tools     int     `json:"tools" doc:"How many tools it offers."`
+}
+
+// CheckServer probes a server and rereads its catalog.
+func (s *Service) CheckServer(ctx context.Context, in Named) (Check, error) {
+	server, err := find("server", s.Catalog.Snapshot().Servers, in.Name)
+	if err != nil {
+		return Check{}, err
+	}
+	if server.Disabled {
+		return Check{Reason: reasonDisabled}, nil
+	}
+	latency, failure := server.Connection.Check(ctx)
+	check := Check{OK: failure == nil, LatencyMS: milliseconds(latency)}
+	if failure != nil {
+		check.Reason = failure.Error()
+	}
+	if server = s.Catalog.Snapshot().Servers[in.Name]; server != nil {
+		check.Tools = countTools(server, server.Offers)
+	}
+	return check, nil
+}
+
+// DisableServer hides a server's tools, and leaves the server alone until it is enabled.
+func (s *Service) DisableServer(ctx context.Context, in Named) (Server, error) {
+	return s.setDisabled(ctx, in, true)
+}
+
+// EnableServer offers a server's tools again.
+func (s *Service) EnableServer(ctx context.Context, in Named) (Server, error) {
+	return s.setDisabled(ctx, in, false)
+}
+
+func (s *Service) setDisabled(ctx context.Context, in Named, disabled bool) (Server, error) {
+	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		if _, err := find("server", stored.Servers, in.Name); err != nil {
+			return err
+		}
+		return tx.SetDisabled(in.Name, disabled)
+	})
+	if err == nil {
+		_, err = s.CheckServer(ctx, in)
+	}
+	if err != nil {
+		return Server{}, err
+	}
+	return s.Server(ctx, in)
+}

@@ -1,0 +1,142 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/store"
+	"toolgate/internal/tunnel"
+)
+
+// The statuses of a server.
+const (
+	Online   = "online"
+	Offline  = "offline"
+	Disabled = "disabled"
+)
+
+const reasonDisabled = "it is disabled; enable it first"
+
+// A Server is a server's spec, and all that the gateway knows of it.
+type Server struct {
+	Name string `json:"name" required:"false"`
+	config.Server
+
+	Address       string                 `json:"address" readOnly:"true"`
+	Status        string                 `json:"status" readOnly:"true" enum:"online,offline,disabled"`
+	Reason        string                 `json:"reason" readOnly:"true" doc:"Why it is offline."`
+	LostAt        *time.Time             `json:"lost_at" readOnly:"true" doc:"When contact was lost."`
+	LastCallAt    *time.Time             `json:"last_call_at" readOnly:"true"`
+	LastSuccessAt *time.Time             `json:"last_success_at" readOnly:"true"`
+	UsedBy        []string               `json:"used_by" readOnly:"true" doc:"The agents that are granted any of its tools."`
+	LostTools     map[string]int         `json:"lost_tools" readOnly:"true" doc:"How many tools each agent lacks while it is not online."`
+	Connectors    []tunnel.ConnectorInfo `json:"connectors,omitempty" readOnly:"true"`
+	SharedProcess bool                   `json:"shared_process" readOnly:"true" doc:"One process, and so its memory, serves every conversation."`
+	Warnings      []string               `json:"warnings,omitempty" readOnly:"true"`
+	ToolCount     int                    `json:"tool_count" readOnly:"true"`
+	WithheldCount int                    `json:"withheld_count" readOnly:"true" doc:"How many tools are unfit to offer."`
+	Tools         []Tool                 `json:"tools,omitzero" readOnly:"true" doc:"The tools that it offers."`
+	Withheld      []Tool                 `json:"withheld,omitzero" readOnly:"true" doc:"The rest of its catalog, each with the reason."`
+}
+
+// A Tool is one tool of a server.
+type Tool struct {
+	Name        string         `json:"name"`
+	Function    string         `json:"function"`
+	Title       string         `json:"title"`
+	Description string         `json:"description"`
+	InputSchema jsontext.Value `json:"input_schema,omitzero"`
+	ReadOnly    bool           `json:"read_only"`
+	Calls7d     int            `json:"calls_7d" doc:"Its logged calls of today and the six days before, in UTC."`
+	Mended      string         `json:"mended,omitzero" doc:"What was repaired in its definition."`
+	Reason      string         `json:"reason,omitzero" doc:"Why it is withheld."`
+}
+
+func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, server *catalog.Server, withTools bool) (Server, error) {
+	usage, err := store.Get(ctx, s.DB, func(tx *store.Tx) (store.Usage, error) { return tx.Usage(server.Name, time.Now()) })
+	if err != nil {
+		return Server{}, err
+	}
+	view := Server{
+		Name: server.Name, Server: server.Spec, Address: server.Spec.URL, Status: statusOf(server),
+		LastCallAt: optional(usage.LastCallAt), LastSuccessAt: optional(usage.LastSuccessAt),
+		ToolCount:     countTools(server, server.Offers),
+		WithheldCount: countTools(server, func(t *catalog.Tool) bool { return t.Withheld != "" }),
+	}
+	switch health := server.Connection.Health(); {
+	case view.Status == Offline:
+		view.Reason, view.LostAt = health.Reason, optional(health.LostAt)
+	case view.Status == Online && health.Warning != "":
+		view.Warnings = []string{health.Warning}
+	}
+	if server.Spec.Tunnelled() {
+		view.Address, view.Connectors = "tunnel://"+server.Name, s.Hub.Connectors(server.Name)
+		if link, err := s.Hub.Link(server.Name); err == nil {
+			view.SharedProcess = link.Peer().Shared
+		}
+	}
+	view.addAgents(snapshot, server)
+	if withTools {
+		view.addTools(server, usage)
+	}
+	return view, nil
+}
+
+func (view *Server) addAgents(snapshot *catalog.Snapshot, server *catalog.Server) {
+	view.LostTools = map[string]int{}
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Agents)) {
+		grants := snapshot.Agents[name].Grants
+		if !grants.Reach(server.Name) {
+			continue
+		}
+		view.UsedBy = append(view.UsedBy, name)
+		if view.Status == Online {
+			continue
+		}
+		if lost := countTools(server, func(t *catalog.Tool) bool { return server.Offers(t) && grants.Offers(t.Ref) }); lost > 0 {
+			view.LostTools[name] = lost
+		}
+	}
+}
+
+func (view *Server) addTools(server *catalog.Server, usage store.Usage) {
+	view.Tools, view.Withheld = []Tool{}, []Tool{}
+	for _, t := range server.Tools.All {
+		one := Tool{
+			Name: t.Ref.Name, Function: t.Function, Title: t.Title, Description: t.Description,
+			InputSchema: t.InputSchema, ReadOnly: t.ReadOnly, Calls7d: usage.Week[t.Ref.Name], Mended: t.Mended,
+		}
+		if server.Offers(t) {
+			view.Tools = append(view.Tools, one)
+		} else {
+			one.Reason = cmp.Or(t.Withheld, "it is not in the server's `only` list")
+			view.Withheld = append(view.Withheld, one)
+		}
+	}
+}
+
+func statusOf(server *catalog.Server) string {
+	switch {
+	case server.Disabled:
+		return Disabled
+	case server.Connection.Health().Online:
+		return Online
+	}
+	return Offline
+}
+
+func countTools(server *catalog.Server, counts func(*catalog.Tool) bool) (n int) {
+	for _, t := range server.Tools.All {
+		if counts(t) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,148 @@
+// Package app wires the gateway together by hand, runs it and drains it.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/call"
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/conversation"
+	"toolgate/internal/door"
+	"toolgate/internal/gate"
+	"toolgate/internal/outbound"
+	"toolgate/internal/secret"
+	"toolgate/internal/source/mcp"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+	"toolgate/internal/tunnel"
+)
+
+// Options are what a gateway is started with.
+type Options struct {
+	// Data is the folder of the database and of the secret key.
+	Data string
+	// SecretKey is 32 bytes in base64. If empty, the one in Data is used, or made.
+	SecretKey string
+	// AdminKeys are accepted while this process lives, and never stored. They
+	// go by the names that the log gives them.
+	AdminKeys map[string]string
+	// CAFile names certificates to trust beside the system's.
+	CAFile string
+	Logger *slog.Logger
+}
+
+// A Gateway is all the parts, joined.
+type Gateway struct {
+	// Admin manages the gateway from inside the process.
+	Admin *admin.Service
+
+	logger        *slog.Logger
+	data          *dataFolder
+	transport     *http.Transport
+	catalog       *catalog.Catalog
+	hub           *tunnel.Hub
+	conversations *conversation.Registry
+	log           *call.Log
+	gate          *gate.Gate
+	draining      chan struct{}
+}
+
+// Open opens the data folder and starts watching the servers. The caller must
+// call [Gateway.Close].
+func Open(ctx context.Context, options Options) (_ *Gateway, err error) {
+	g := &Gateway{logger: options.Logger, draining: make(chan struct{})}
+	g.transport, err = outbound.NewTransport(outbound.Options{
+		CAFile:        options.CAFile,
+		RefusePrivate: func() bool { return g.catalog.Snapshot().Settings.RefusePrivateAddresses },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if g.data, err = openData(ctx, options.Data, options.SecretKey); err != nil {
+		return nil, err
+	}
+	db := g.data.db
+
+	g.catalog = catalog.New(catalog.Options{
+		DB: db, Box: g.data.box, Keys: adminKeys(options.AdminKeys),
+		NewSource: g.newSource, Published: g.reconfigured, Logger: g.logger,
+	})
+	g.hub = tunnel.NewHub(tunnel.HubOptions{Authenticate: g.serverOfToken, Changed: g.connectorChanged, Limits: g.catalog.Limits, Logger: g.logger})
+	g.conversations = conversation.NewRegistry(db, g.catalog.Limits, g.logger)
+	g.log = call.NewLog(db, g.catalog.Limits, g.logger)
+	g.gate = gate.New(g.catalog, g.conversations, g.log)
+	g.Admin = &admin.Service{DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Hub: g.hub, Logger: g.logger}
+
+	if err = g.log.Recover(ctx); err == nil {
+		err = g.catalog.Reload(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, g.Close())
+	}
+	return g, nil
+}
+
+// Close lets go of the servers, the connectors and the data folder.
+func (g *Gateway) Close() error {
+	g.catalog.Close() // first, or it would record the connectors as lost
+	g.hub.Close()
+	g.transport.CloseIdleConnections()
+	return g.data.close()
+}
+
+func (g *Gateway) house() door.House {
+	return door.House{Catalog: g.catalog, Gate: g.gate, Conversations: g.conversations, Draining: g.draining, Logger: g.logger}
+}
+
+// newSource chooses how a server is spoken to, and over which link.
+func (g *Gateway) newSource(endpoint catalog.Endpoint, changed func()) (tool.Source, error) {
+	address, link := endpoint.URL, func() (tool.Link, error) { return outbound.Direct{Transport: g.transport}, nil }
+	if endpoint.Tunnelled {
+		address, link = "http://connector", func() (tool.Link, error) { return g.hub.Link(endpoint.Server) }
+	}
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return nil, fmt.Errorf("read its url: %w", err)
+	}
+	return mcp.New(mcp.Options{
+		URL: parsed, Link: link, Credential: endpoint.Credential,
+		Limits: g.catalog.Limits, Changed: changed, Logger: g.logger.With("server", endpoint.Server),
+	}), nil
+}
+
+// reconfigured cuts off whatever the new snapshot no longer admits.
+func (g *Gateway) reconfigured() {
+	g.hub.Recheck()
+	snapshot := g.catalog.Snapshot()
+	g.conversations.Reconfigured(func(agent string) bool { return snapshot.Agents[agent] != nil })
+	if snapshot.Settings.RefusePrivateAddresses {
+		g.transport.CloseIdleConnections() // the address is checked only when dialling
+	}
+}
+
+// serverOfToken admits a disabled server's connector too, so that it is there when enabled.
+func (g *Gateway) serverOfToken(token string) (string, bool) {
+	snapshot := g.catalog.Snapshot()
+	key, err := snapshot.Authenticate(token)
+	return key.Owner, err == nil && key.Kind == store.ConnectorKey && snapshot.Servers[key.Owner].Spec.Transport == config.TransportTunnel
+}
+
+func (g *Gateway) connectorChanged(name string) {
+	if server := g.catalog.Snapshot().Servers[name]; server != nil {
+		server.Connection.Refresh()
+	}
+}
+
+func adminKeys(tokens map[string]string) (keys []store.Key) {
+	for name, token := range tokens {
+		keys = append(keys, store.Key{Kind: store.AdminKey, Name: name, Hash: secret.Hash(token)})
+	}
+	return keys
+}

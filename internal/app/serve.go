@@ -1,0 +1,101 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"toolgate/internal/door"
+	"toolgate/internal/door/api"
+	"toolgate/internal/door/mcp"
+	"toolgate/internal/tunnel"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	bodyTimeout   = time.Minute
+	// idleTimeout outlasts the usual clients' and proxies' own, so that it is
+	// they who close a connection, and no request meets our close.
+	idleTimeout = 2 * time.Minute
+	// drainGrace is what a call at its deadline needs to be logged and answered.
+	drainGrace = 3 * time.Second
+)
+
+// Serve answers requests until ctx ends. Then it takes no new ones, and
+// returns when the calls in flight have been answered.
+func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
+	// The chores outlive ctx, for the calls that are draining.
+	choresCtx, stopChores := context.WithCancel(context.WithoutCancel(ctx))
+	var chores sync.WaitGroup
+	defer chores.Wait()
+	defer stopChores()
+	chores.Go(func() { g.conversations.Run(choresCtx) })
+	chores.Go(func() { g.log.Run(choresCtx) })
+
+	server := &http.Server{
+		Handler:           g.routes(),
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       bodyTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(g.logger.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	chores.Go(func() { failed <- server.Serve(listener) })
+	select {
+	case err := <-failed:
+		return errors.Join(err, g.drain(choresCtx, server))
+	case <-ctx.Done():
+		return g.drain(choresCtx, server)
+	}
+}
+
+func (g *Gateway) drain(ctx context.Context, server *http.Server) error {
+	snapshot := g.catalog.Snapshot()
+	longest := snapshot.Settings.Limits.CallTimeout
+	for _, s := range snapshot.Servers {
+		longest = max(longest, snapshot.CallTimeout(s))
+	}
+	g.logger.Info("draining", "at_most", longest)
+	close(g.draining)
+
+	ctx, cancel := context.WithTimeout(ctx, longest.Std()+drainGrace)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		g.logger.Warn("some callers had not read their answers when the drain ended")
+	}
+	return server.Close()
+}
+
+func (g *Gateway) routes() http.Handler {
+	mux := http.NewServeMux()
+	mcpDoor := mcp.New(g.house())
+	mux.Handle("/mcp", mcpDoor)
+	mux.Handle("/mcp/{$}", mcpDoor)
+	mux.Handle("/api/", api.New(g.house(), g.Admin, g.log))
+	mux.Handle(tunnel.Path, g.hub)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /readyz", g.ready)
+	return mux
+}
+
+// ready says whether calls can be taken. A sick server does not count against that.
+func (g *Gateway) ready(w http.ResponseWriter, r *http.Request) {
+	select {
+	case <-g.draining:
+		say(w, http.StatusServiceUnavailable, "draining")
+	default:
+		if g.data.db.Ping(r.Context()) != nil {
+			say(w, http.StatusServiceUnavailable, "the database does not answer")
+			return
+		}
+		say(w, http.StatusOK, "ready")
+	}
+}
+
+func say(w http.ResponseWriter, status int, text string) {
+	door.Write(w, status, "text/plain; charset=utf-8", []byte(text+"\n"))
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/app"
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/secret"
+)
+
+// startupDiscovery is how long a start waits for the servers of a new --config,
+// so that the first request usually finds their tools.
+const startupDiscovery = 2 * time.Second
+
+type serveFlags struct {
+	listen, data, config, caFile string
+}
+
+func newServeCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the gateway",
+		Long: `Run the gateway. It needs no configuration to start.
+
+Each flag has a variable too, such as TOOLGATE_LISTEN or TOOLGATE_CA_FILE.
+TOOLGATE_ADMIN_KEY is an admin key to accept. TOOLGATE_SECRET_KEY is 32 bytes in
+base64 that encrypt stored secrets; by default they are made in the data folder.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flagsFromEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			return flags.serve(cmd)
+		},
+	}
+	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8420", "the `address` to listen on")
+	cmd.Flags().StringVar(&flags.data, "data", "", "the `folder` of the database (default: toolgate in the user's data folder)")
+	cmd.Flags().StringVar(&flags.config, "config", "", "a toolgate.yaml `file`, applied if it has changed since the last start")
+	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "also trust the PEM certificates in this `file`")
+	return cmd
+}
+
+func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
+	ctx, logger := cmd.Context(), newLogger(cmd)
+	localKey := secret.NewToken("tg_admin_")
+	options, err := f.options(localKey, logger)
+	if err != nil {
+		return err
+	}
+	var file *config.File
+	if f.config != "" {
+		if file, err = readConfig(cmd, f.config); err != nil {
+			return err
+		}
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("%w; stop what listens there, or name another address with --listen", err)
+	}
+	defer listener.Close()
+	gateway, err := app.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gateway.Close()) }()
+	if file != nil {
+		if err := applyAtStart(cmd, gateway.Admin, file, logger); err != nil {
+			return err
+		}
+	}
+
+	address := localAddress(listener.Addr())
+	if remove, err := leaveLocalKey(address, localKey); err != nil {
+		logger.Warn("commands on this machine will need TOOLGATE_KEY; set TOOLGATE_ADMIN_KEY to give the gateway one", "error", err)
+	} else {
+		defer remove()
+	}
+	logger.Info("listening", "url", "http://"+address, "data", options.Data)
+	return gateway.Serve(ctx, listener)
+}
+
+func (f *serveFlags) options(localKey string, logger *slog.Logger) (options app.Options, err error) {
+	options = app.Options{
+		Data: f.data, CAFile: f.caFile, SecretKey: os.Getenv("TOOLGATE_SECRET_KEY"),
+		AdminKeys: map[string]string{"local admin": localKey}, Logger: logger,
+	}
+	if key := strings.TrimSpace(os.Getenv("TOOLGATE_ADMIN_KEY")); key != "" {
+		if err := config.CheckKey(key); err != nil {
+			return options, fmt.Errorf("TOOLGATE_ADMIN_KEY: %w", err)
+		}
+		options.AdminKeys["TOOLGATE_ADMIN_KEY"] = key
+	}
+	if options.Data == "" {
+		if options.Data, err = userDataFolder(); err != nil {
+			return options, fmt.Errorf("%w; name a folder with --data", err)
+		}
+	}
+	return options, nil
+}
+
+func applyAtStart(cmd *cobra.Command, service *admin.Service, file *config.File, logger *slog.Logger) error {
+	ctx, cancel := context.WithTimeout(admin.As(cmd.Context(), "serve --config"), startupDiscovery)
+	defer cancel()
+	applied, err := service.ApplyIfChanged(ctx, file.Document)
+	if details := fault.From(err).Details; details != nil {
+		return file.Explain(details)
+	}
+	for _, warning := range applied.Warnings {
+		logger.Warn(warning)
+	}
+	for _, server := range applied.Servers {
+		logger.Info("applied", "server", server.Name, "status", server.Status, "tools", server.ToolCount, "reason", server.Reason)
+		if server.Token != "" {
+			fmt.Fprintf(cmd.OutOrStdout(), "The connector token of %s, shown this once: %s\n", server.Name, server.Token)
+		}
+	}
+	return err
+}
+
+// flagsFromEnvironment gives each flag that was left out its TOOLGATE_ variable.
+func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "TOOLGATE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Value.Set(value) != nil {
+			err = usagef("%s is %q, which is not a %s", name, value, flag.Value.Type())
+		}
+	})
+	return err
+}
+
+// userDataFolder returns toolgate's folder among the user's own data.
+func userDataFolder() (string, error) {
+	if folder := os.Getenv("XDG_DATA_HOME"); folder != "" {
+		return filepath.Join(folder, "toolgate"), nil
+	}
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		folder, err := os.UserConfigDir()
+		return filepath.Join(folder, "toolgate"), err
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share", "toolgate"), err
+}

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/door"
+	"toolgate/internal/fault"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+)
+
+// newManagement returns the API on which admin registers its actions.
+func (d *Door) newManagement() huma.API {
+	format := huma.Format{
+		Marshal:   func(w io.Writer, value any) error { return json.MarshalWrite(w, value, encoding) },
+		Unmarshal: decode,
+	}
+	return humago.New(adminMux{d}, huma.Config{
+		OpenAPI:       newDescription(),
+		Formats:       map[string]huma.Format{"application/json": format, "json": format},
+		DefaultFormat: "application/json",
+		Transformers:  []huma.Transformer{asProblem},
+	})
+}
+
+// An adminMux puts every route that it is given behind an admin key.
+type adminMux struct{ *Door }
+
+func (m adminMux) HandleFunc(pattern string, serve func(http.ResponseWriter, *http.Request)) {
+	m.mux.Handle(pattern, m.keyed(m.adminKey, func(w http.ResponseWriter, r *http.Request, key store.Key) error {
+		limits := m.Catalog.Limits()
+		body, err := door.ReadBody(w, r, limits.RequestSize)
+		if err != nil {
+			return err
+		}
+		if _, err := rawjson.ParseStrictObject(body, limits.JSONDepth); err != nil && len(body) > 0 {
+			return fault.New(fault.Malformed, "The body must be one JSON object: %v.", err)
+		}
+		r = r.WithContext(admin.As(r.Context(), cmp.Or(key.Name, key.ID)))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.Header.Set("Content-Type", "application/json") // curl -d calls it a form
+		serve(w, r)
+		return nil
+	}))
+}
+
+// asProblem gives the framework's own errors our shape, and drops the input
+// that they quote, which may hold a secret.
+func asProblem(_ huma.Context, _ string, value any) (any, error) {
+	theirs, ok := value.(*huma.ErrorModel)
+	if !ok {
+		return value, nil
+	}
+	var causes []string
+	for _, e := range theirs.Errors {
+		causes = append(causes, strings.TrimPrefix(e.Location+": "+e.Message, "body: "))
+	}
+	detail := cmp.Or(strings.Join(causes, "\n"), theirs.Detail)
+	return &fault.Problem{Title: theirs.Title, Status: theirs.Status, Code: fault.CodeOf(theirs.Status), Detail: detail}, nil
+}
+
+// followCalls streams each change of a call, for as long as the key is live.
+func (d *Door) followCalls(w http.ResponseWriter, r *http.Request, _ store.Key) error {
+	changes, stop := d.log.Follow()
+	defer stop()
+	keepAlive := time.NewTicker(d.Catalog.Limits().KeepAlive.Std())
+	defer keepAlive.Stop()
+	for stream := door.OpenStream(w); ; {
+		select {
+		case c, keptUp := <-changes:
+			if _, err := d.adminKey(r); err != nil || !keptUp {
+				return nil //nolint:nilerr // the stream ends, and the next request is told why
+			}
+			stream.Send(func(w io.Writer) error {
+				data, err := json.Marshal(admin.ViewCall(c), encoding)
+				if err == nil {
+					_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+				}
+				return err
+			})
+		case <-keepAlive.C:
+			stream.KeepAlive()
+		case <-r.Context().Done():
+			return nil
+		case <-d.Draining:
+			return nil
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"net/http"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/call"
+	"toolgate/internal/store"
+)
+
+// A route is one that is no management action: its body or its status is not
+// ours to shape, or it streams.
+type route struct {
+	id, pattern, summary string
+	key                  func(*http.Request) (store.Key, error)
+	serve                handler
+	// takes and gives are examples of the bodies' types, for the description.
+	takes, gives any
+	parameters   []parameter
+}
+
+type parameter struct{ in, name, description string }
+
+func (d *Door) routes() []route {
+	inConversation := []parameter{
+		{"header", "Toolgate-Conversation", "The conversation's id. X-Call-Id and ?conversation= say the same."},
+		{"header", "Toolgate-Context", "The conversation's context, as a JSON object."},
+	}
+	return []route{
+		{
+			id: "list-tools", pattern: "GET /api/v1/tools", summary: "List the agent's tools",
+			key: d.AgentKey, serve: d.listTools, gives: toolList{},
+			parameters: []parameter{{"query", "format", "mcp, which is the default."}},
+		},
+		{
+			id: "call-tool", pattern: "POST /api/v1/tools/{function}", summary: "Call a tool; the body is its arguments",
+			key: d.AgentKey, serve: d.callTool, takes: map[string]any{}, gives: call.Answer{}, parameters: inConversation,
+		},
+		{
+			id: "get-outcome", pattern: "GET /api/v1/calls/{id}", summary: "Read the outcome of one of the agent's calls",
+			key: d.agentOrAdminKey, serve: d.getOutcome, gives: call.Answer{},
+		},
+		{
+			id: "open-conversation", pattern: "POST /api/v1/conversations", summary: "Open a conversation",
+			key: d.AgentKey, serve: d.openConversation, takes: newConversation{}, gives: conversationState{},
+		},
+		{
+			id: "get-conversation", pattern: "GET /api/v1/conversations/{id}", summary: "Read a conversation",
+			key: d.AgentKey, serve: d.getConversation, gives: conversationState{},
+		},
+		{
+			id: "end-conversation", pattern: "DELETE /api/v1/conversations/{id}", summary: "End a conversation and close its sessions",
+			key: d.AgentKey, serve: d.endConversation, gives: conversationState{},
+		},
+		{
+			id: "follow-calls", pattern: "GET /api/v1/events/calls", summary: "Follow the log, as server-sent events; for admins",
+			key: d.adminKey, serve: d.followCalls, gives: eventsOf{admin.Call{}},
+		},
+	}
+}

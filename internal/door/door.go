@@ -1,0 +1,99 @@
+// Package door holds what the doors below it share. A door translates one
+// protocol, and decides nothing.
+package door
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/conversation"
+	"toolgate/internal/fault"
+	"toolgate/internal/gate"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+)
+
+// writePatience is how long one write waits for a caller that does not read.
+const writePatience = 2 * time.Minute
+
+// A House is what lies behind every door.
+type House struct {
+	Catalog       *catalog.Catalog
+	Gate          *gate.Gate
+	Conversations *conversation.Registry
+	// Draining is closed when the gateway begins to stop. Endless streams end then.
+	Draining <-chan struct{}
+	Logger   *slog.Logger
+}
+
+// Key returns the live key that a request presents.
+func (h House) Key(r *http.Request) (store.Key, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	return h.Catalog.Snapshot().Authenticate(strings.TrimSpace(token))
+}
+
+// AgentKey is [House.Key] for the routes of agents.
+func (h House) AgentKey(r *http.Request) (store.Key, error) {
+	key, err := h.Key(r)
+	if err == nil {
+		_, err = h.Catalog.Snapshot().AgentOf(key)
+	}
+	return key, err
+}
+
+// Conversation returns the conversation that a request names, if any.
+func Conversation(r *http.Request) conversation.Ref {
+	ref := conversation.Ref{ID: cmp.Or(r.Header.Get("Toolgate-Conversation"), r.Header.Get("X-Call-Id"))}
+	if ref.ID == "" && r.URL.RawQuery != "" {
+		ref.ID = r.URL.Query().Get("conversation")
+	}
+	if context := r.Header.Get("Toolgate-Context"); context != "" {
+		ref.Context = jsontext.Value(context)
+	}
+	return ref
+}
+
+// ReadBody reads a request's whole body, without a byte order mark.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit config.Size) ([]byte, error) {
+	var err error = &http.MaxBytesError{}
+	var body bytes.Buffer
+	if r.ContentLength <= int64(limit) {
+		body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
+		_, err = io.Copy(&body, http.MaxBytesReader(w, r.Body, int64(limit)))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.New(fault.TooLarge, "The request is over the request_size limit of %v.", limit)
+	}
+	if err != nil {
+		return nil, fault.New(fault.Malformed, "The request's body could not be read: %v.", err)
+	}
+	return rawjson.TrimBOM(body.Bytes()), nil
+}
+
+// Write sends a whole response. If that fails the caller is gone, and there is
+// nobody left to tell.
+func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
+	header := w.Header()
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	if status == http.StatusUnauthorized {
+		header.Set("WWW-Authenticate", `Bearer realm="toolgate"`)
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}

@@ -1,0 +1,148 @@
+// Package mcp serves an agent's tools as one MCP server, over Streamable HTTP.
+// One endpoint speaks both eras: a request with a modern _meta stands alone,
+// and initialize opens a legacy session.
+package mcp
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/conversation"
+	"toolgate/internal/door"
+	"toolgate/internal/fault"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+)
+
+// capabilities are what the gateway serves, in every revision.
+const capabilities = `{"tools":{"listChanged":true}}`
+
+// A Door is the handler of /mcp.
+type Door struct {
+	door.House
+	underWay underWay
+}
+
+// New returns the door.
+func New(house door.House) *Door { return &Door{House: house} }
+
+// An exchange is one HTTP request, with what the door has learnt of it.
+type exchange struct {
+	*Door
+	request *http.Request
+	reply   *reply
+
+	key          store.Key
+	revision     mcpwire.Revision
+	session      string // empty in a modern request
+	conversation conversation.Ref
+}
+
+func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{Door: d, request: r, reply: newReply(w, r), conversation: door.Conversation(r)}
+	if !allowedOrigin(r.Header.Get("Origin")) {
+		x.refuse(nil, fault.New(fault.Forbidden, "Web pages of other origins may not call this endpoint."))
+		return
+	}
+	var err error
+	if x.key, err = d.AgentKey(r); err != nil {
+		x.refuse(nil, err)
+		return
+	}
+	switch hasSession := r.Header.Get(mcpwire.HeaderSession) != ""; {
+	case r.Method == http.MethodPost:
+		x.post(w)
+	case r.Method == http.MethodGet && hasSession:
+		x.streamSession()
+	case r.Method == http.MethodDelete && hasSession:
+		x.endSession()
+	default:
+		w.Header().Set("Allow", http.MethodPost)
+		x.reject(http.StatusMethodNotAllowed, nil, mcpwire.Errorf(mcpwire.CodeInvalidRequest, "This is a Streamable HTTP endpoint: begin with a POST."))
+	}
+}
+
+func (x *exchange) post(w http.ResponseWriter) {
+	limits := x.Catalog.Limits()
+	body, err := door.ReadBody(w, x.request, limits.RequestSize)
+	if err != nil {
+		x.refuse(nil, err)
+		return
+	}
+	if jsontext.Value(body).Kind() == '[' {
+		x.serveBatch(body)
+		return
+	}
+	m, invalid := mcpwire.DecodeStrict(body, limits.JSONDepth)
+	switch {
+	case invalid != nil:
+		x.reject(http.StatusBadRequest, m.ID, invalid)
+	case x.isModern(m):
+		x.serveModern(m)
+	case m.Method == mcpwire.MethodInitialize && m.IsRequest():
+		x.initialize(m)
+	default:
+		x.serveLegacy(m)
+	}
+}
+
+// answer serves a request that both eras have.
+func (x *exchange) answer(m mcpwire.Message) (mcpwire.Message, bool) {
+	switch m.Method {
+	case mcpwire.MethodListTools:
+		return x.listTools(m), true
+	case mcpwire.MethodCallTool:
+		return x.callTool(m)
+	}
+	return failure(m, mcpwire.Errorf(mcpwire.CodeMethodNotFound, "The gateway does not offer %q.", m.Method)), true
+}
+
+// success answers a request with a result in the caller's revision.
+func (x *exchange) success(m mcpwire.Message, result rawjson.Object) mcpwire.Message {
+	if x.revision.Modern() {
+		result = mcpwire.WithMeta(result.With("resultType", jsontext.Value(`"complete"`)), mcpwire.MetaServerInfo, mcpwire.Implementation())
+	}
+	return mcpwire.Message{ID: m.ID, Result: result.JSON()}
+}
+
+func failure(m mcpwire.Message, e *mcpwire.Error) mcpwire.Message {
+	return mcpwire.Message{ID: m.ID, Error: e}
+}
+
+// reject answers with an error that the protocol gives an HTTP status.
+func (x *exchange) reject(status int, id jsontext.Value, e *mcpwire.Error) {
+	x.reply.finish(status, mcpwire.Message{ID: id, Error: e})
+}
+
+// refuse answers with one of the gateway's own errors.
+func (x *exchange) refuse(id jsontext.Value, err error) {
+	x.reject(fault.From(err).Code.HTTPStatus(), id, x.wireError(err))
+}
+
+func (x *exchange) wireError(err error) *mcpwire.Error {
+	shown := fault.Show(err, x.Logger)
+	code := mcpwire.CodeInvalidRequest
+	if shown.Code == fault.Internal {
+		code = mcpwire.CodeInternal
+	}
+	return &mcpwire.Error{Code: code, Message: shown.Message, Data: rawjson.Object{}.With("code", rawjson.Quote(string(shown.Code))).JSON()}
+}
+
+// allowedOrigin admits programs, which send no Origin, and pages on the
+// caller's own machine. A name could be rebound to this gateway, so the Host
+// header proves nothing.
+func allowedOrigin(origin string) bool {
+	if origin == "" {
+		return true
+	}
+	page, err := url.Parse(origin)
+	if err != nil {
+		return false
+	}
+	address, _ := netip.ParseAddr(page.Hostname())
+	return page.Hostname() == "localhost" || address.IsLoopback()
+}

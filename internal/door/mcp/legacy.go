@@ -1,0 +1,146 @@
+package mcp
+
+import (
+	"crypto/rand"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/conversation"
+	"toolgate/internal/fault"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+// A session is a stored conversation whose id also holds the agreed revision:
+// mcp_2025-11-25_RANDOM. So it outlives a restart of the gateway.
+const sessionPrefix = "mcp_"
+
+// maxBatch bounds the calls that one HTTP request can start.
+const maxBatch = 100
+
+func (x *exchange) initialize(m mcpwire.Message) {
+	x.revision = mcpwire.Revision(m.Params.Text("protocolVersion"))
+	if !x.revision.Supported() || x.revision.Modern() {
+		x.revision = mcpwire.NewestLegacy
+	}
+	session := conversation.Ref{ID: sessionPrefix + string(x.revision) + "_" + rand.Text()}
+	if x.conversation.ID == "" {
+		session.Context = x.conversation.Context
+	} else if _, err := x.Conversations.Open(x.request.Context(), x.key.Owner, x.conversation); err != nil {
+		x.refuse(m.ID, err)
+		return
+	}
+	if _, err := x.Conversations.Open(x.request.Context(), x.key.Owner, session); err != nil {
+		x.refuse(m.ID, err)
+		return
+	}
+	x.reply.w.Header().Set(mcpwire.HeaderSession, session.ID)
+	x.reply.finish(http.StatusOK, x.success(m, rawjson.Object{}.
+		With("protocolVersion", rawjson.Quote(string(x.revision))).
+		With("capabilities", jsontext.Value(capabilities)).
+		With("serverInfo", mcpwire.Implementation())))
+}
+
+// joinSession finds the request's session, or answers and returns false.
+func (x *exchange) joinSession(id jsontext.Value) bool {
+	if revision := x.headerRevision(); revision != "" && !revision.Supported() {
+		x.reject(http.StatusBadRequest, id, unsupported(revision))
+		return false
+	}
+	if x.session = x.request.Header.Get(mcpwire.HeaderSession); x.session == "" {
+		x.refuse(id, fault.New(fault.Malformed, "The header %s is missing. Send initialize first, and then the id that it returns.", mcpwire.HeaderSession))
+		return false
+	}
+	revision, _, _ := strings.Cut(strings.TrimPrefix(x.session, sessionPrefix), "_")
+	x.revision = mcpwire.Revision(revision)
+	_, err := x.Conversations.Find(x.request.Context(), x.key.Owner, x.session)
+	if fault.Is(err, fault.NotFound) || !x.revision.Supported() || x.revision.Modern() {
+		err = fault.New(fault.NotFound, "The session has ended. Send initialize again.")
+	}
+	if err != nil {
+		x.refuse(id, err)
+		return false
+	}
+	if x.conversation.ID == "" {
+		x.conversation.ID = x.session
+	}
+	return true
+}
+
+func (x *exchange) endSession() {
+	if !x.joinSession(nil) {
+		return
+	}
+	if err := x.Conversations.End(x.request.Context(), x.key.Owner, x.session); err != nil {
+		x.refuse(nil, err)
+		return
+	}
+	x.underWay.cancel(x.errand(sessionStream))
+	x.reply.w.WriteHeader(http.StatusNoContent)
+}
+
+func (x *exchange) serveLegacy(m mcpwire.Message) {
+	if !x.joinSession(m.ID) {
+		return
+	}
+	switch response, due := x.answerLegacy(m); {
+	case due:
+		x.reply.finish(http.StatusOK, response)
+	case m.IsRequest():
+		x.reply.abandon()
+	default:
+		x.reply.accept()
+	}
+}
+
+// answerLegacy reports whether the message is due a response.
+func (x *exchange) answerLegacy(m mcpwire.Message) (mcpwire.Message, bool) {
+	switch {
+	case m.Method == mcpwire.MethodCancelled:
+		if id := m.Params.Get("requestId"); mcpwire.IsIdentifier(id) {
+			x.underWay.cancel(x.errand(string(id)))
+		}
+		return mcpwire.Message{}, false
+	case !m.IsRequest():
+		return mcpwire.Message{}, false
+	case m.Method == mcpwire.MethodPing:
+		return x.success(m, nil), true
+	}
+	return x.answer(m)
+}
+
+// serveBatch serves what one revision, and no later one, requires.
+func (x *exchange) serveBatch(body []byte) {
+	batch := rawjson.Elements(body)
+	if batch == nil {
+		x.reject(http.StatusBadRequest, nil, mcpwire.Errorf(mcpwire.CodeParse, "The request is not JSON."))
+		return
+	}
+	if !x.joinSession(nil) {
+		return
+	}
+	if x.revision != mcpwire.March2025 || len(batch) == 0 || len(batch) > maxBatch {
+		x.reject(http.StatusBadRequest, nil, mcpwire.Errorf(mcpwire.CodeInvalidRequest, "Only MCP %s has batches, of 1 to %d messages.", mcpwire.March2025, maxBatch))
+		return
+	}
+	responses, due := make([]mcpwire.Message, len(batch)), make([]bool, len(batch))
+	var serving sync.WaitGroup
+	for i, element := range batch {
+		if m, invalid := mcpwire.DecodeStrict(element, x.Catalog.Limits().JSONDepth); invalid != nil {
+			responses[i], due[i] = failure(m, invalid), true
+		} else {
+			serving.Go(func() { responses[i], due[i] = x.answerLegacy(m) })
+		}
+	}
+	serving.Wait()
+	var answered []mcpwire.Message
+	for i, response := range responses {
+		if due[i] {
+			answered = append(answered, response)
+		}
+	}
+	x.reply.finishBatch(answered)
+}

@@ -1,0 +1,88 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/fault"
+	"toolgate/internal/mcpwire"
+)
+
+// streamSession serves a legacy session's own stream. A second one ends the
+// first, so that each notice goes on one stream only.
+func (x *exchange) streamSession() {
+	if !x.joinSession(nil) {
+		return
+	}
+	x.underWay.cancel(x.errand(sessionStream))
+	ctx, done := x.underWay.begin(x.request.Context(), x.errand(sessionStream))
+	defer done()
+	err := x.watchTools(ctx, x.reply.open, func() { x.reply.notify(mcpwire.MethodToolsChanged, nil) })
+	if err != nil {
+		x.refuse(nil, err)
+		return
+	}
+	x.reply.abandon()
+}
+
+// streamSubscription serves subscriptions/listen.
+func (x *exchange) streamSubscription(m mcpwire.Message) {
+	labelled := mcpwire.WithMeta(nil, mcpwire.MetaSubscription, m.ID)
+	accepted, changed := jsontext.Value("{}"), func() {}
+	if m.Params.Object("notifications").True("toolsListChanged") {
+		accepted = jsontext.Value(`{"toolsListChanged":true}`)
+		changed = func() { x.reply.notify(mcpwire.MethodToolsChanged, labelled) }
+	}
+	acknowledge := func() {
+		x.reply.open()
+		x.reply.notify(mcpwire.MethodListening, labelled.With("notifications", accepted))
+	}
+	if err := x.watchTools(x.request.Context(), acknowledge, changed); err != nil {
+		x.refuse(m.ID, err)
+		return
+	}
+	x.reply.finish(http.StatusOK, x.success(m, labelled))
+}
+
+// watchTools calls opened, and then changed whenever the agent's list would
+// differ, until the caller leaves, its key is revoked or the gateway drains.
+func (x *exchange) watchTools(ctx context.Context, opened, changed func()) error {
+	snapshot := x.Catalog.Snapshot()
+	limits := snapshot.Settings.Limits
+	defer x.underWay.addStreams(x.key.Owner, -1)
+	if x.underWay.addStreams(x.key.Owner, 1) > limits.OpenConversations {
+		return fault.New(fault.Limited, "The agent has as many streams as its open_conversations limit of %d.", limits.OpenConversations)
+	}
+	agent, err := snapshot.AgentOf(x.key)
+	if err != nil {
+		return err
+	}
+	opened()
+	x.reply.keepAlive(limits.KeepAlive.Std())
+	for {
+		select {
+		case <-snapshot.Replaced():
+		case <-ctx.Done():
+			return nil
+		case <-x.Draining:
+			return nil
+		}
+		before := agent.Tools()
+		snapshot = x.Catalog.Snapshot()
+		if agent, err = snapshot.AgentOf(x.key); err != nil {
+			return nil //nolint:nilerr // the stream ends, and the next request is refused
+		}
+		if !slices.EqualFunc(before, agent.Tools(), listedAlike) {
+			changed()
+		}
+	}
+}
+
+func listedAlike(a, b *catalog.Tool) bool {
+	return a == b || a.Function == b.Function && bytes.Equal(a.Definition.JSON, b.Definition.JSON)
+}

@@ -1,0 +1,99 @@
+package mcp
+
+import (
+	"context"
+	"math"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/call"
+	"toolgate/internal/fault"
+	"toolgate/internal/gate"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
+)
+
+// listTools answers in one page, since some clients never ask for a second.
+func (x *exchange) listTools(m mcpwire.Message) mcpwire.Message {
+	if m.Params.Text("cursor") != "" {
+		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "The gateway gave out no such cursor."))
+	}
+	agent, err := x.Catalog.Snapshot().AgentOf(x.key)
+	if err != nil {
+		return failure(m, x.wireError(err))
+	}
+	var listed []jsontext.Value
+	for _, t := range agent.Tools() {
+		listed = append(listed, x.revision.Tool(t.Listed()).JSON())
+	}
+	result := rawjson.Object{}.With("tools", rawjson.Array(listed...))
+	if x.revision.Modern() {
+		result = uncached(result)
+	}
+	return x.success(m, result)
+}
+
+// callTool reports whether a response is due: a cancelled request gets none.
+func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
+	function, arguments := m.Params.Text("name"), m.Params.Get("arguments")
+	if function == "" || !rawjson.IsAbsent(arguments) && arguments.Kind() != '{' {
+		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, `tools/call takes a "name" and an object of "arguments".`)), true
+	}
+	ctx := x.request.Context()
+	if x.revision.Modern() {
+		if invalid := x.checkMirrors(function, arguments); invalid != nil {
+			return failure(m, invalid), true
+		}
+	} else {
+		// A legacy client cancels by saying so; a closed stream may be a mere hiccup.
+		var done func()
+		ctx, done = x.underWay.begin(context.WithoutCancel(ctx), x.errand(string(m.ID)))
+		defer done()
+	}
+
+	x.reply.keepAlive(x.Catalog.Limits().KeepAlive.Std())
+	outcome, err := x.Gate.Call(ctx, x.key, function, gate.Request{
+		Door:         "mcp",
+		Conversation: x.conversation,
+		Arguments:    arguments,
+		Meta:         m.Params.Get("_meta"),
+		Progress:     x.progressTo(m.Params.Object("_meta").Get(mcpwire.MetaProgress)),
+	})
+	switch {
+	case ctx.Err() != nil:
+		return mcpwire.Message{}, false
+	case fault.Is(err, fault.NotFound):
+		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "%v", err)), true
+	case err != nil:
+		return failure(m, x.wireError(err)), true
+	}
+	return x.success(m, x.resultOf(outcome)), true
+}
+
+// resultOf gives the gateway's own outcomes as errors with text alone: clients
+// check anything else against the tool's output schema, and throw.
+func (x *exchange) resultOf(outcome call.Outcome) rawjson.Object {
+	if outcome.Result != nil {
+		return x.revision.Result(rawjson.Members(outcome.Result))
+	}
+	label := rawjson.Object{}.With("call_id", rawjson.Quote(outcome.CallID)).With("status", rawjson.Quote(string(outcome.Status)))
+	result := rawjson.Object{}.With("content", rawjson.Array(mcpwire.TextBlock(outcome.Reason))).With("isError", jsontext.Value("true"))
+	return mcpwire.WithMeta(result, mcpwire.MetaOutcome, label.JSON())
+}
+
+// progressTo relays progress under the caller's own token, and only while it
+// rises, as the protocol demands.
+func (x *exchange) progressTo(token jsontext.Value) func(jsontext.Value) {
+	if !mcpwire.IsIdentifier(token) {
+		return nil
+	}
+	reached := math.Inf(-1)
+	return func(report jsontext.Value) {
+		params := rawjson.Members(report)
+		if progress, err := strconv.ParseFloat(string(params.Get("progress")), 64); err == nil && progress > reached {
+			reached = progress
+			x.reply.notify(mcpwire.MethodProgress, params.With(mcpwire.MetaProgress, token))
+		}
+	}
+}
