@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"toolgate/internal/config"
@@ -16,6 +17,9 @@ import (
 	"toolgate/internal/tool"
 )
 
+// commitSpacing is the most that a call waits for others to share its commit.
+const commitSpacing = 2 * time.Millisecond
+
 // A Log records calls.
 type Log struct {
 	db     *store.DB
@@ -23,7 +27,10 @@ type Log struct {
 	logger *slog.Logger
 	feed   feed
 
-	committing sync.Mutex // held by the leader of the group that is being written
+	coming atomic.Int64 // calls that are on their way to being recorded
+
+	committing  sync.Mutex // held by the leader of the group that is being written
+	committedAt time.Time
 
 	mu        sync.Mutex
 	gathering *group
@@ -32,6 +39,7 @@ type Log struct {
 // A group is the calls that arrive while the commit before them is under way.
 type group struct {
 	calls []store.Call
+	full  chan struct{}
 	done  chan struct{}
 	err   error
 }
@@ -41,16 +49,24 @@ func NewLog(db *store.DB, limits func() config.Limits, logger *slog.Logger) *Log
 	return &Log{db: db, limits: limits, logger: logger}
 }
 
+// Expect announces a call that will be recorded, until done is called.
+func (l *Log) Expect() (done func()) {
+	l.coming.Add(1)
+	return func() { l.coming.Add(-1) }
+}
+
 // Record returns once the call's row is committed, so that it survives the
 // death of the process. Calls that come together share one commit.
 func (l *Log) Record(ctx context.Context, c store.Call) error {
 	l.mu.Lock()
 	g, leads := l.gathering, l.gathering == nil
 	if leads {
-		g = &group{done: make(chan struct{})}
+		g = &group{full: make(chan struct{}, 1), done: make(chan struct{})}
 		l.gathering = g
 	}
-	g.calls = append(g.calls, c)
+	if g.calls = append(g.calls, c); 2*len(g.calls) >= int(l.coming.Load()) && len(g.full) == 0 {
+		g.full <- struct{}{}
+	}
 	l.mu.Unlock()
 
 	if leads {
@@ -64,15 +80,28 @@ func (l *Log) commit(ctx context.Context, g *group) {
 	l.committing.Lock()
 	defer l.committing.Unlock()
 	defer close(g.done)
+	l.linger(g)
 	l.mu.Lock()
 	l.gathering = nil
 	l.mu.Unlock()
 
+	defer func() { l.committedAt = time.Now() }()
 	if g.err = l.db.SaveCalls(ctx, g.calls); g.err != nil {
 		l.logger.Error("could not write the log of calls", "calls", len(g.calls), "error", g.err)
 		return
 	}
 	l.feed.announce(g.calls...)
+}
+
+// linger lets a group fill, since a commit costs as much as ten rows. It waits
+// only under load: when a commit has just ended, and most calls are still to come.
+func (l *Log) linger(g *group) {
+	if pause := commitSpacing - time.Since(l.committedAt); pause > 0 {
+		select {
+		case <-g.full:
+		case <-time.After(pause):
+		}
+	}
 }
 
 // Recover settles the calls that were running when the last process died.

@@ -39,6 +39,7 @@ func (p *passage) pass(ctx context.Context) (_ call.Outcome, err error) {
 		return call.Outcome{}, err
 	}
 	p.row.Conversation = p.conversation.ID
+	defer p.gate.log.Expect()()
 	if err := p.checkArguments(); err != nil {
 		return p.finish(ctx, p.outcome(tool.Invalid, "The arguments do not fit, so the call did not run: %v", err)), nil
 	}
