@@ -29,7 +29,7 @@ func (d *decoder) decode(n *yaml.Node, f field, at path) {
 		f.value.Set(reflect.New(f.value.Type().Elem()))
 		f.value, f.optional = f.value.Elem(), false
 	}
-	_, isText := f.value.Addr().Interface().(encoding.TextUnmarshaler)
+	_, isText := reflect.TypeAssert[encoding.TextUnmarshaler](f.value.Addr())
 	switch kind := f.value.Kind(); {
 	case kind == reflect.Struct && !isText:
 		d.decodeStruct(n, f.value, at)
@@ -61,7 +61,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, object reflect.Value, at path) {
 	for i, f := range fields {
 		keys[i] = f.key
 	}
-	if short, ok := object.Interface().(shorthand); ok && n.Kind == yaml.ScalarNode {
+	if short, ok := reflect.TypeAssert[shorthand](object); ok && n.Kind == yaml.ScalarNode {
 		d.decode(n, fields[slices.Index(keys, short.shortKey())], at)
 		return
 	}
@@ -144,7 +144,7 @@ func (d *decoder) decodeScalar(n *yaml.Node, f field, at path) {
 // setScalar reads text by the type that is wanted, never by how it looks: 007
 // stays 007. Its errors do not quote the text.
 func setScalar(v reflect.Value, text string) error {
-	if u, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if u, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		return u.UnmarshalText([]byte(text))
 	}
 	switch {
