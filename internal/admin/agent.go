@@ -89,8 +89,10 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		if err != nil {
 			return spec, err
 		}
-		spec.Grants = maps.Clone(spec.Grants)
-		spec.Grants[in.Body.Tool] = config.Grant{Right: in.Body.Right}
+		grants := map[string]config.Grant{}
+		maps.Copy(grants, spec.Grants)
+		grants[in.Body.Tool] = config.Grant{Right: in.Body.Right}
+		spec.Grants = grants
 		return spec, nil
 	})
 }

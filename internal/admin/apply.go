@@ -41,6 +41,14 @@ type Change struct {
 	Action string `json:"action" enum:"created,updated,unchanged,deleted"`
 }
 
+// The actions of a [Change].
+const (
+	Created   = "created"
+	Updated   = "updated"
+	Unchanged = "unchanged"
+	Deleted   = "deleted"
+)
+
 // errRollBack ends a transaction that went well but is not to be kept.
 var errRollBack = errors.New("rolled back")
 

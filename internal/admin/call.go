@@ -75,6 +75,14 @@ type CallFilter struct {
 	Until        time.Time `query:"until" doc:"Only calls that started before then."`
 }
 
+// Matches reports whether a call is among those that the filter picks.
+func (f CallFilter) Matches(c Call) bool {
+	fits := func(wanted, got string) bool { return wanted == "" || wanted == got }
+	return fits(f.ID, c.ID) && fits(f.Agent, c.Agent) && fits(f.Conversation, c.Conversation) &&
+		fits(f.Server, c.Server) && fits(f.Tool, c.Tool) && fits(f.Status, string(c.Status)) &&
+		!c.StartedAt.Before(f.Since) && (f.Until.IsZero() || c.StartedAt.Before(f.Until))
+}
+
 // Calls returns a page of the log, newest first.
 func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], err error) {
 	if in.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(in.Status)) {

@@ -178,11 +178,11 @@ func (e *edit) refuse(message string, path ...string) {
 }
 
 func (e *edit) note(kind, name string, existed, unchanged bool) {
-	action := "updated"
+	action := Updated
 	if !existed {
-		action = "created"
+		action = Created
 	} else if unchanged {
-		action = "unchanged"
+		action = Unchanged
 	}
 	e.changes = append(e.changes, Change{kind, name, action})
 }
@@ -201,7 +201,7 @@ func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[st
 		if _, keep := kept[name]; keep || !prune {
 			return nil
 		}
-		e.changes = append(e.changes, Change{kind, name, "deleted"})
+		e.changes = append(e.changes, Change{kind, name, Deleted})
 		return remove(name)
 	})
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"os"
 	"strings"
 
@@ -93,9 +91,13 @@ func parseEnvFile(data []byte) (map[string]string, error) {
 // connector returns the connector that the flags and the environment describe.
 // The caller sets its Peer and Handler.
 func (f *connectorFlags) connector(cmd *cobra.Command) (*tunnel.Connector, error) {
-	address := cmp.Or(strings.TrimSpace(os.Getenv("TOOLGATE_URL")), "http://127.0.0.1:8420")
-	if err := f.checkGateway(address); err != nil {
+	gateway, err := gatewayURL()
+	if err != nil {
 		return nil, err
+	}
+	if exposed(gateway) && !f.allowHTTP {
+		return nil, fmt.Errorf("plain HTTP to %s would show the token and every call to the network; "+
+			"use https in TOOLGATE_URL, or pass --allow-http", gateway.Host)
 	}
 	token := strings.TrimSpace(os.Getenv("TOOLGATE_TOKEN"))
 	if token == "" {
@@ -108,19 +110,5 @@ func (f *connectorFlags) connector(cmd *cobra.Command) (*tunnel.Connector, error
 	if err != nil {
 		return nil, err
 	}
-	return &tunnel.Connector{URL: address, Token: token, Transport: transport, Logger: newLogger(cmd)}, nil
-}
-
-func (f *connectorFlags) checkGateway(address string) error {
-	gateway, err := url.Parse(address)
-	if err != nil || (gateway.Scheme != "http" && gateway.Scheme != "https") || gateway.Hostname() == "" {
-		return errors.New("TOOLGATE_URL must be the gateway's http or https address, such as https://toolgate.example.com")
-	}
-	ip, _ := netip.ParseAddr(gateway.Hostname())
-	onThisMachine := ip.IsLoopback() || strings.EqualFold(gateway.Hostname(), "localhost")
-	if gateway.Scheme == "http" && !onThisMachine && !f.allowHTTP {
-		return fmt.Errorf("plain HTTP to %s would show the token and every call to the network; "+
-			"use https in TOOLGATE_URL, or pass --allow-http", gateway.Host)
-	}
-	return nil
+	return &tunnel.Connector{URL: gateway.String(), Token: token, Transport: transport, Logger: newLogger(cmd)}, nil
 }

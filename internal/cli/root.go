@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -39,7 +41,7 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "toolgate:", err)
+	fmt.Fprintln(os.Stderr, "toolgate:", printable(err.Error()))
 	if _, wrongUsage := errors.AsType[usageError](err); started && !wrongUsage {
 		return exitFailed
 	}
@@ -55,9 +57,49 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand())
-	root.AddCommand(connectorCommands()...)
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Run the gateway:", newServeCommand())
+	section("Connect tools to it:", connectorCommands()...)
+	section("Manage it:", newApplyCommand(), newExportCommand(), newStatusCommand(), newServerCommand(),
+		newAgentCommand(), newGrantCommand(), newKeyCommand(), newCallCommand(), newCallsCommand())
 	return root
+}
+
+// newGroup returns a command that only holds others. Left to itself, cobra
+// would answer a misspelt one with help and success.
+func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:   name,
+		Short: short,
+		RunE: func(_ *cobra.Command, args []string) error {
+			var names []string
+			for _, cmd := range commands {
+				names = append(names, cmd.Name())
+			}
+			if len(args) == 0 {
+				return usagef("add one of these commands: %s", strings.Join(names, ", "))
+			}
+			return usagef("unknown command %q; use one of %s", args[0], strings.Join(names, ", "))
+		},
+	}
+	group.AddCommand(commands...)
+	return group
+}
+
+// takes is [cobra.RangeArgs] with an error that says which arguments.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most || slices.Contains(args, "") {
+			return usagef("write it as: %s %s", cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
+	}
 }
 
 // A usageError is a mistake on the command line itself.

@@ -48,7 +48,7 @@ base64 that encrypt stored secrets; by default they are made in the data folder.
 			return flags.serve(cmd)
 		},
 	}
-	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8420", "the `address` to listen on")
+	cmd.Flags().StringVar(&flags.listen, "listen", defaultAddress, "the `address` to listen on")
 	cmd.Flags().StringVar(&flags.data, "data", "", "the `folder` of the database (default: toolgate in the user's data folder)")
 	cmd.Flags().StringVar(&flags.config, "config", "", "a toolgate.yaml `file`, applied if it has changed since the last start")
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "also trust the PEM certificates in this `file`")

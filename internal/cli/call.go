@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/call"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
+)
+
+func newCallCommand() *cobra.Command {
+	var trial admin.Trial
+	cmd := &cobra.Command{
+		Use:   "call SERVER/TOOL [ARGS_JSON]",
+		Short: "Call a tool, by hand or as an agent would",
+		Long: `Call a tool. It really runs, and is logged. Without --as, no grant applies.
+
+ARGS_JSON is one JSON object, or - to read it from standard input.
+The exit status is 1 unless the call's status is ok.`,
+		Example: `  toolgate call schedule/free_slots --as reception '{"doctor": "dentist"}'`,
+		Args:    takes(1, 2),
+	}
+	cmd.Flags().StringVar(&trial.Agent, "as", "", "call under the rights of this `agent`")
+	cmd.Flags().StringVar(&trial.Conversation, "conversation", "", "call in the agent's conversation with this `id`")
+
+	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (_ any, err error) {
+		trial.Tool = args[0]
+		if err := checkToolName(trial.Tool); err != nil {
+			return nil, err
+		}
+		// An unset shell variable must not turn an agent's call into an admin's.
+		if cmd.Flags().Changed("as") && trial.Agent == "" {
+			return nil, usagef("--as needs the name of an agent")
+		}
+		if len(args) > 1 {
+			if trial.Arguments, err = readArguments(args[1], cmd.InOrStdin()); err != nil {
+				return nil, err
+			}
+		}
+		answer, err := send[call.Answer](ctx, c, http.MethodPost, "/calls", trial)
+		if err != nil {
+			return nil, err
+		}
+		s.text(answer.Text)
+		if answer.Status != tool.OK {
+			return answer, fmt.Errorf("the call's status is %s (%s)", answer.Status, answer.CallID)
+		}
+		return answer, nil
+	})
+}
+
+func readArguments(argument string, stdin io.Reader) (arguments jsontext.Value, err error) {
+	arguments = jsontext.Value(argument)
+	if argument == "-" {
+		if arguments, err = io.ReadAll(stdin); err != nil {
+			return nil, fmt.Errorf("read the arguments: %w", err)
+		}
+	}
+	if arguments = rawjson.TrimBOM(arguments); !arguments.IsValid() || arguments.Kind() != '{' {
+		return nil, usagef(`the arguments must be one JSON object with no repeated key, such as '{"doctor": "dentist"}'; ` +
+			"if your shell drops the quotes, pass - and pipe the JSON in")
+	}
+	return arguments, nil
+}

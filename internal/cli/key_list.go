@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/admin"
+)
+
+func newKeyListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the keys, oldest first", Args: cobra.NoArgs}
+	return managing(cmd, func(ctx context.Context, c *client, s *screen, _ []string) (any, error) {
+		keys, err := getAll[admin.Key](ctx, c, "/keys")
+		if err != nil {
+			return nil, err
+		}
+		if len(keys.Items) == 0 {
+			s.say("No keys yet. Make one: toolgate key create AGENT")
+			return keys, nil
+		}
+		slices.SortStableFunc(keys.Items, func(a, b admin.Key) int { return a.CreatedAt.Compare(b.CreatedAt) })
+		rows := table{{"ID", "KIND", "OWNER", "STATUS", "CREATED", "NAME"}}
+		for _, key := range keys.Items {
+			status := "live"
+			if key.RevokedAt != nil {
+				status = "revoked"
+			}
+			rows.add(key.ID, string(key.Kind), cmp.Or(key.Owner, "-"), status, moment(&key.CreatedAt), key.Name)
+		}
+		s.table(rows)
+		return keys, nil
+	})
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/config"
+)
+
+func newServerAddCommand() *cobra.Command {
+	var spec config.Server
+	cmd := &cobra.Command{
+		Use:   "add NAME",
+		Short: "Add a server, by its address or behind a tunnel",
+		Long:  "Add a server, by its address or behind a tunnel. To change one, or to store a credential, use 'toolgate apply'.",
+		Example: "  toolgate server add crm --url https://crm.example.com/mcp --credential crm-token\n" +
+			"  toolgate server add schedule --transport tunnel",
+		Args: takes(1, 1),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&spec.URL, "url", "", "the `address` of its MCP endpoint")
+	flags.StringVar(&spec.Transport, "transport", "", "http (the default), or tunnel for a server whose connector dials in")
+	flags.StringVar(&spec.Credential, "credential", "", "the `name` of a stored credential to send")
+	flags.StringVar(&spec.Title, "title", "", "what people call it")
+	flags.StringVar(&spec.Description, "description", "", "what it is for")
+	flags.StringSliceVar(&spec.Only, "only", nil, "offer only these `tools`, separated by commas")
+
+	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
+		switch {
+		case spec.Transport != "" && spec.Transport != config.TransportHTTP && !spec.Tunnelled():
+			return nil, usagef("--transport is http or tunnel, not %q", spec.Transport)
+		case spec.Tunnelled() == (spec.URL != ""):
+			return nil, usagef("give either --url URL or --transport tunnel")
+		}
+		server, err := send[admin.Server](ctx, c, http.MethodPost, "/servers", admin.Server{Name: args[0], Server: spec})
+		if err != nil {
+			return nil, err
+		}
+		if server.Tunnelled() {
+			s.say("Added the server %s.", server.Name)
+			s.gap()
+			s.showConnector(c.url, server.Name, server.Token)
+		} else {
+			s.say("Added the server %s. It is %s", server.Name, condition(server))
+			s.showTools(server)
+		}
+		s.gap()
+		s.say("No agent may use it until you say so: toolgate grant AGENT '%s/*' allow", server.Name)
+		s.warn(server.Warnings)
+		return server, nil
+	})
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"toolgate/internal/admin"
+)
+
+type gatewayStatus struct {
+	URL     string         `json:"url"`
+	Servers []admin.Server `json:"servers"`
+	Agents  []admin.Agent  `json:"agents"`
+}
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show how the gateway and its servers are doing", Args: cobra.NoArgs}
+	return managing(cmd, func(ctx context.Context, c *client, s *screen, _ []string) (any, error) {
+		servers, err := getAll[admin.Server](ctx, c, "/servers")
+		if err != nil {
+			return nil, err
+		}
+		agents, err := getAll[admin.Agent](ctx, c, "/agents")
+		if err != nil {
+			return nil, err
+		}
+		s.say("The gateway at %s has %s and %s.", c.url, count(len(servers.Items), "server"), count(len(agents.Items), "agent"))
+		s.gap()
+		s.showServers(servers.Items)
+		if len(servers.Items) > 0 {
+			s.gap()
+			s.showAgents(agents.Items)
+		}
+		return gatewayStatus{c.url.String(), servers.Items, agents.Items}, nil
+	})
+}
