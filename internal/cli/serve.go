@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,10 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/admin"
 	"toolgate/internal/app"
 	"toolgate/internal/config"
+	"toolgate/internal/demo"
 	"toolgate/internal/fault"
 	"toolgate/internal/secret"
 )
@@ -28,6 +31,7 @@ const startupDiscovery = 2 * time.Second
 
 type serveFlags struct {
 	listen, data, config, caFile string
+	demo                         bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -52,11 +56,18 @@ base64 that encrypt stored secrets; by default they are made in the data folder.
 	cmd.Flags().StringVar(&flags.data, "data", "", "the `folder` of the database (default: toolgate in the user's data folder)")
 	cmd.Flags().StringVar(&flags.config, "config", "", "a toolgate.yaml `file`, applied if it has changed since the last start")
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "also trust the PEM certificates in this `file`")
+	cmd.Flags().BoolVar(&flags.demo, "demo", false, "run a small clinic to try; without --data, nothing is kept")
 	return cmd
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	ctx, logger := cmd.Context(), newLogger(cmd)
+	if f.demo && f.data == "" {
+		if f.data, err = os.MkdirTemp("", "toolgate-demo-"); err != nil {
+			return fmt.Errorf("%w; name a folder with --data", err)
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(f.data)) }()
+	}
 	localKey := secret.NewToken("tg_admin_")
 	options, err := f.options(localKey, logger)
 	if err != nil {
@@ -77,21 +88,37 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, gateway.Close()) }()
+	address := &url.URL{Scheme: "http", Host: localAddress(listener.Addr())}
+	var clinic *demo.Clinic
+	defer func() {
+		err = errors.Join(err, gateway.Close())
+		if clinic != nil {
+			clinic.Close() // last, or the gateway would record its servers as lost
+		}
+	}()
+	if f.demo {
+		if clinic, err = demo.Open(ctx, gateway.Admin, address.String(), logger); err != nil {
+			return err
+		}
+	}
 	if file != nil {
-		if err := applyAtStart(cmd, gateway.Admin, file, logger); err != nil {
+		if err := applyAtStart(cmd, gateway.Admin, file, address, logger); err != nil {
 			return err
 		}
 	}
 
-	address := localAddress(listener.Addr())
-	if remove, err := leaveLocalKey(address, localKey); err != nil {
+	if remove, err := leaveLocalKey(address.Host, localKey); err != nil {
 		logger.Warn("commands on this machine will need TOOLGATE_KEY; set TOOLGATE_ADMIN_KEY to give the gateway one", "error", err)
 	} else {
 		defer remove()
 	}
-	logger.Info("listening", "url", "http://"+address, "data", options.Data)
-	return gateway.Serve(ctx, listener)
+	logger.Info("listening", "url", address.String(), "data", options.Data)
+	running, ctx := errgroup.WithContext(ctx)
+	running.Go(func() error { return gateway.Serve(ctx, listener) })
+	if clinic != nil {
+		showTour(ctx, newScreen(cmd), clinic, address, logger)
+	}
+	return running.Wait()
 }
 
 func (f *serveFlags) options(localKey string, logger *slog.Logger) (options app.Options, err error) {
@@ -113,7 +140,7 @@ func (f *serveFlags) options(localKey string, logger *slog.Logger) (options app.
 	return options, nil
 }
 
-func applyAtStart(cmd *cobra.Command, service *admin.Service, file *config.File, logger *slog.Logger) error {
+func applyAtStart(cmd *cobra.Command, service *admin.Service, file *config.File, address *url.URL, logger *slog.Logger) error {
 	ctx, cancel := context.WithTimeout(admin.As(cmd.Context(), "serve --config"), startupDiscovery)
 	defer cancel()
 	applied, err := service.ApplyIfChanged(ctx, file.Document)
@@ -126,7 +153,7 @@ func applyAtStart(cmd *cobra.Command, service *admin.Service, file *config.File,
 	for _, server := range applied.Servers {
 		logger.Info("applied", "server", server.Name, "status", server.Status, "tools", server.ToolCount, "reason", server.Reason)
 		if server.Token != "" {
-			fmt.Fprintf(cmd.OutOrStdout(), "The connector token of %s, shown this once: %s\n", server.Name, server.Token)
+			newScreen(cmd).showConnector(address, server.Name, server.Token)
 		}
 	}
 	return err

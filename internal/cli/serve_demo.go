@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"toolgate/internal/demo"
+)
+
+const tour = `
+The demo clinic is open at %[1]s
+
+  schedule   four tools, behind a tunnel
+  printer    two tools, over HTTP with a credential
+  reception  an agent that may use them all
+  website    an agent that may only read the schedule
+
+In another terminal, call a tool with reception's key:
+
+  curl %[2]s -H 'Authorization: Bearer %[3]s' -d '{"doctor": "dentist"}'
+
+Or give the tools to Claude Code:
+
+  %[4]s
+
+See how it stands, change a right, use it, and read the log:
+
+  %[5]s status
+  %[5]s agent show website
+  %[5]s grant website schedule/book_slot allow
+  %[5]s call schedule/book_slot --as website '{"doctor": "dentist", "time": "10:00", "patient": "a visitor"}'
+  %[5]s calls
+
+Ctrl-C ends the demo.
+
+`
+
+// showTour waits for the clinic, so that each command works once it can be read.
+func showTour(ctx context.Context, s *screen, clinic *demo.Clinic, gateway *url.URL, logger *slog.Logger) {
+	err := clinic.Online(ctx)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		logger.Warn("the demo did not come online", "reason", err)
+		return
+	}
+	program := commandFor(os.Args[0])
+	if gateway.Host != defaultAddress {
+		program = "TOOLGATE_URL=" + quoteSh(gateway.String()) + " " + program
+	}
+	freeSlots := quoteSh(gateway.String() + "/api/v1/tools/schedule__free_slots")
+	s.text(fmt.Sprintf(tour, gateway, freeSlots, clinic.Key, claudeCommand(gateway, clinic.Key), program))
+}
+
+// builtByGoRun matches where go run leaves a program: in its work folder, or in its cache.
+var builtByGoRun = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)/[^/]+$`)
+
+// commandFor returns what runs the program again, given the name that it was started by.
+func commandFor(program string) string {
+	if program = filepath.ToSlash(program); builtByGoRun.MatchString(program) {
+		return "go run ./cmd/toolgate"
+	}
+	return quoteSh(program)
+}

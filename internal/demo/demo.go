@@ -1,0 +1,160 @@
+// Package demo is the clinic of `toolgate serve --demo`. It has no way into
+// the gateway that a user lacks: it applies a toolgate.yaml, its schedule dials
+// in through a tunnel, and its printer is an MCP server on a port.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/config"
+	"toolgate/internal/secret"
+	"toolgate/internal/tunnel"
+	"toolgate/internal/version"
+)
+
+const (
+	// Agent is the agent with every right, whose key the tour shows.
+	Agent = "reception"
+	// hallmark is the credential by which a demo knows its own data folder.
+	hallmark = "demo-printer"
+
+	onlineTimeout = 20 * time.Second
+	onlinePoll    = 20 * time.Millisecond
+	headerTimeout = 10 * time.Second
+)
+
+//go:embed toolgate.yaml
+var document []byte
+
+// A Clinic is the demo's two servers, running.
+type Clinic struct {
+	// Key is a new key of [Agent]. Those of earlier starts stay good.
+	Key string
+
+	admin   *admin.Service
+	servers []string
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Open sets the clinic up in the gateway that is about to serve at gatewayURL,
+// and starts its servers. The caller must call [Clinic.Close].
+func Open(ctx context.Context, service *admin.Service, gatewayURL string, logger *slog.Logger) (*Clinic, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("open the demo printer's port: %w", err)
+	}
+	printerToken, scheduleToken := secret.NewToken("demo_"), secret.NewToken("tg_connector_")
+
+	// The servers outlive ctx, for the calls that the gateway drains.
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	c := &Clinic{admin: service, stop: stop}
+	printer := &http.Server{Handler: newPrinter(printerToken), ReadHeaderTimeout: headerTimeout}
+	c.running.Go(func() { _ = printer.Serve(listener) }) // if it fails, the gateway shows it offline
+	c.running.Go(func() {
+		<-life.Done()
+		_ = printer.Close()
+	})
+
+	err = c.setUp(admin.As(ctx, "serve --demo"), map[string]string{
+		"PRINTER_URL": "http://" + listener.Addr().String() + "/mcp", "PRINTER_TOKEN": printerToken, "SCHEDULE_TOKEN": scheduleToken,
+	})
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	connector := &tunnel.Connector{URL: gatewayURL, Token: scheduleToken, Handler: newSchedule(time.Now)}
+	c.running.Go(func() {
+		if err := connector.Run(life); err != nil {
+			logger.Warn("the demo's schedule has stopped", "reason", err)
+		}
+	})
+	return c, nil
+}
+
+// setUp applies the document. A later start renews the servers, whose port and
+// tokens are new, and leaves the agents as the user has made them.
+func (c *Clinic) setUp(ctx context.Context, variables map[string]string) error {
+	file, err := config.Parse("the demo's toolgate.yaml", document, func(name string) (string, bool) {
+		value, ok := variables[name]
+		return value, ok
+	})
+	if err != nil {
+		return err
+	}
+	stored, err := c.admin.Export(ctx, struct{}{})
+	if err != nil {
+		return err
+	}
+	if _, ours := stored.Credentials[hallmark]; !ours && len(stored.Servers)+len(stored.Agents) > 0 {
+		return errors.New("the data folder holds a gateway that is not the demo; leave out --data and TOOLGATE_DATA, or name a new folder")
+	}
+	for name := range stored.Agents {
+		delete(file.Document.Agents, name)
+	}
+	if _, err := c.admin.Apply(ctx, admin.ApplyRequest{Body: file.Document}); err != nil {
+		return fmt.Errorf("set up the demo: %w", err)
+	}
+	key, err := c.admin.CreateKey(ctx, admin.Post[admin.NewKey]{Body: admin.NewKey{Agent: Agent, Name: "demo"}})
+	c.Key, c.servers = key.Key, slices.Sorted(maps.Keys(file.Document.Servers))
+	return err
+}
+
+// Online returns once no server of the clinic is offline.
+func (c *Clinic) Online(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, onlineTimeout)
+	defer cancel()
+	for waiting := c.servers; len(waiting) > 0; {
+		server, err := c.admin.Server(ctx, admin.Named{Name: waiting[0]})
+		if err != nil {
+			return err
+		}
+		if server.Status != admin.Offline {
+			waiting = waiting[1:]
+			continue
+		}
+		select {
+		case <-time.After(onlinePoll):
+		case <-ctx.Done():
+			return fmt.Errorf("%s is offline: %s", server.Name, server.Reason)
+		}
+	}
+	return nil
+}
+
+// Close stops the clinic's servers, and waits for them.
+func (c *Clinic) Close() {
+	c.stop()
+	c.running.Wait()
+}
+
+func newServer(name string) *mcp.Server {
+	return mcp.NewServer(&mcp.Implementation{Name: name, Version: version.Number}, nil)
+}
+
+func overHTTP(server *mcp.Server) http.Handler {
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+}
+
+// offer makes a plain function a tool. The SDK takes its schemas from the types.
+func offer[In, Out any](server *mcp.Server, tool *mcp.Tool, run func(In) (Out, error)) {
+	mcp.AddTool(server, tool, func(_ context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
+		out, err := run(in)
+		return nil, out, err
+	})
+}
+
+func readOnly() *mcp.ToolAnnotations { return &mcp.ToolAnnotations{ReadOnlyHint: true} }
