@@ -1,0 +1,194 @@
+// Package internal_test holds the rules of the house: what may import what.
+package internal_test
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages of the binary from the top down. Each may import
+// those on later lines only. Names leave out toolgate/ and internal/.
+var layers = [][]string{
+	{"cmd/toolgate"},
+	{"cli"},
+	{"demo"},
+	{"app"},
+	{"door/mcp", "door/api"},
+	{"door"},
+	{"admin"},
+	{"gate"},
+	{"call"},
+	{"conversation"},
+	{"catalog"},
+	{"source/mcp"},
+	{"connector/bridge", "connector/forward", "connector/toolsts"},
+	{"connector/stdio"},
+	{"connector/process"},
+	{"tunnel"},
+	{"store"},
+	{"policy", "schema", "mcpwire", "secret"},
+	{"outbound"},
+	{"config"},
+	{"fault", "rawjson", "version", "sdk/typescript"},
+	{"tool"},
+}
+
+// scaffolding is the folders that serve tests and benchmarks alone.
+var scaffolding = []string{"bench", "e2e", "mcptest", "store/storetest", "testenv"}
+
+// testLibraries are for tests and scaffolding.
+var testLibraries = []string{
+	"testing",
+	"net/http/httptest",
+	"github.com/google/go-cmp",
+	"github.com/rogpeppe/go-internal",
+	"go.uber.org/goleak",
+	"pgregory.net/rapid",
+}
+
+func TestEveryPackageHasALayer(t *testing.T) {
+	for _, name := range slices.Sorted(maps.Keys(readProduct(t))) {
+		if layerOf(name) < 0 {
+			t.Errorf("%s is in neither layers nor scaffolding; give it its place there", name)
+		}
+	}
+}
+
+func TestImportsPointDown(t *testing.T) {
+	readProduct(t).forbid(t, "imports point down the layers only", func(from, to string) bool {
+		return layerOf(to) >= 0 && layerOf(to) <= layerOf(from)
+	})
+}
+
+func TestDoorsDoNotImportEachOther(t *testing.T) {
+	readProduct(t).forbid(t, "what doors share belongs in door", func(from, to string) bool {
+		return within(from, "door") && strings.HasPrefix(to, "door/")
+	})
+}
+
+func TestOnlyAppImportsSources(t *testing.T) {
+	readProduct(t).forbid(t, "app chooses the sources, and the rest see a tool.Source", func(from, to string) bool {
+		return from != "app" && within(to, "source")
+	})
+}
+
+func TestToolImportsNothingOfOurs(t *testing.T) {
+	product := readProduct(t)
+	product.forbid(t, "tool holds the nouns that everything else shares", func(from, to string) bool {
+		_, ours := product[to]
+		return from == "tool" && ours
+	})
+}
+
+func TestPolicyKnowsNoTransportOrDatabase(t *testing.T) {
+	readProduct(t).forbid(t, "policy decides from its arguments alone", func(from, to string) bool {
+		return from == "policy" && within(to, "net/http", "database/sql")
+	})
+}
+
+func TestOnlyStoreSpeaksSQL(t *testing.T) {
+	readProduct(t).forbid(t, "all SQL belongs in store", func(from, to string) bool {
+		return from != "store" && within(to, "database/sql", "github.com/jackc/pgx", "modernc.org/sqlite")
+	})
+}
+
+func TestGatewayNeverStartsAProcess(t *testing.T) {
+	product := readProduct(t)
+	gateway := product.reachedFrom("app")
+	product.forbid(t, "only a connector starts processes", func(from, to string) bool {
+		return to == "os/exec" && (gateway[from] || !within(from, "connector"))
+	})
+}
+
+func TestTestCodeStaysOutOfTheBinary(t *testing.T) {
+	readProduct(t).forbid(t, "only tests may", func(_, to string) bool {
+		return within(to, scaffolding...) || within(to, testLibraries...)
+	})
+}
+
+// A graph holds what each package imports, on any system, outside its tests.
+type graph map[string][]string
+
+// readProduct returns every package but the scaffolding. It reads the files
+// itself: go list sees one system at a time, and the test cache would not
+// notice a change in what another process had read.
+func readProduct(t *testing.T) graph {
+	t.Helper()
+	product, root := graph{}, os.DirFS("..")
+	err := fs.WalkDir(root, ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && file != "." && (hiddenFromGo(entry.Name()) || within(shortName(file), scaffolding...)):
+			return fs.SkipDir
+		case path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go"):
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), path.Join("..", file), nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		name := shortName(path.Dir(file))
+		imports := product[name]
+		for _, spec := range parsed.Imports {
+			imports = append(imports, shortName(strings.Trim(spec.Path.Value, `"`)))
+		}
+		slices.Sort(imports)
+		product[name] = slices.Compact(imports)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !product.reachedFrom("cmd/toolgate")["tool"] {
+		t.Fatal("no imports lead from cmd/toolgate to tool, so the tree was misread")
+	}
+	return product
+}
+
+func (g graph) forbid(t *testing.T, rule string, breaks func(from, to string) bool) {
+	t.Helper()
+	for _, from := range slices.Sorted(maps.Keys(g)) {
+		for _, to := range g[from] {
+			if breaks(from, to) {
+				t.Errorf("%s imports %s, but %s", from, to, rule)
+			}
+		}
+	}
+}
+
+func (g graph) reachedFrom(start string) map[string]bool {
+	reached := map[string]bool{}
+	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !reached[name] {
+			reached[name] = true
+			queue = append(queue, g[name]...)
+		}
+	}
+	return reached
+}
+
+// layerOf returns -1 for a package that has no layer.
+func layerOf(name string) int {
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+}
+
+// within reports whether name is one of the folders, or lies below one.
+func within(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") })
+}
+
+func shortName(importPath string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(importPath, "toolgate/"), "internal/")
+}
+
+func hiddenFromGo(folder string) bool {
+	return folder == "node_modules" || folder == "testdata" || folder[0] == '.' || folder[0] == '_'
+}
