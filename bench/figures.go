@@ -1,0 +1,33 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// whole writes a figure as 12,345.
+func whole[N int | float64](figure N) string {
+	if math.IsNaN(float64(figure)) {
+		return "n/a"
+	}
+	return message.NewPrinter(language.English).Sprintf("%.0f", float64(figure))
+}
+
+// table writes Markdown with a column of names and then columns of figures.
+func table(headings []string, rows [][]string) string {
+	var text strings.Builder
+	rule := append([]string{"---"}, slices.Repeat([]string{"--:"}, len(headings)-1)...)
+	for _, cells := range append([][]string{headings, rule}, rows...) {
+		text.WriteString("| " + strings.Join(cells, " | ") + " |\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"toolgate/bench/internal/loopback"
+	"toolgate/internal/secret"
+)
+
+const adminTimeout = 10 * time.Second
+
+// A gateway is a real `toolgate serve`, with a database of its own.
+type gateway struct {
+	*process
+	adminKey string
+	client   *http.Client
+}
+
+// startGateway serves the given toolgate.yaml.
+func (r *rig) startGateway(ctx context.Context, config string) (*gateway, error) {
+	folder, err := os.MkdirTemp(r.folder, "gateway")
+	if err != nil {
+		return nil, err
+	}
+	file := filepath.Join(folder, "toolgate.yaml")
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+		return nil, err
+	}
+	g := &gateway{
+		adminKey: secret.NewToken("tg_admin_"),
+		client:   &http.Client{Transport: loopback.NewTransport(), Timeout: adminTimeout},
+	}
+	cmd := r.command(ctx, "toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(folder, "data"), "--config", file)
+	cmd.Env = append(cmd.Env, "TOOLGATE_ADMIN_KEY="+g.adminKey)
+	g.process, err = r.serve(ctx, cmd)
+	return g, err
+}
+
+// startConnector runs `toolgate tunnel` between a gateway and a target.
+func (r *rig) startConnector(ctx context.Context, g *gateway, token, target string) (*process, error) {
+	cmd := r.command(ctx, "toolgate", "tunnel", "--to", target)
+	cmd.Env = append(cmd.Env, "TOOLGATE_URL="+g.url, "TOOLGATE_TOKEN="+token)
+	return r.start(cmd)
+}
+
+type serverView struct {
+	Status string `json:"status"`
+	Reason string `json:"reason"`
+	Tools  []struct {
+		Function string `json:"function"`
+		Calls    int    `json:"calls_7d"`
+	} `json:"tools"`
+}
+
+// awaitTools waits until a server is online and its catalog has been read.
+func (g *gateway) awaitTools(ctx context.Context, server string) error {
+	return g.await(ctx, func() error {
+		var view serverView
+		if err := g.get(ctx, "/servers/"+server, &view); err != nil {
+			return err
+		}
+		if view.Status != "online" || len(view.Tools) == 0 {
+			return fmt.Errorf("server %s is %s with %d tools: %s", server, view.Status, len(view.Tools), view.Reason)
+		}
+		return nil
+	})
+}
+
+// loggedCalls counts the log's calls by function, for each that has any.
+func (g *gateway) loggedCalls(ctx context.Context, servers ...string) (map[string]int, error) {
+	calls := map[string]int{}
+	for _, server := range servers {
+		var view serverView
+		if err := g.get(ctx, "/servers/"+server, &view); err != nil {
+			return nil, err
+		}
+		for _, tool := range view.Tools {
+			if tool.Calls > 0 {
+				calls[tool.Function] = tool.Calls
+			}
+		}
+	}
+	return calls, nil
+}
+
+// get reads a route of the management API.
+func (g *gateway) get(ctx context.Context, route string, into any) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, g.url+"/api/v1"+route, nil)
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Authorization", "Bearer "+g.adminKey)
+	resp, err := g.client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("GET %s: %s", route, resp.Status)
+	}
+	return json.UnmarshalRead(resp.Body, into)
+}

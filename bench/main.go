@@ -1,0 +1,111 @@
+// Command bench builds Toolgate, measures it on loopback beside a bare reverse
+// proxy, and prints the figures as Markdown. README.md explains them.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"toolgate/bench/internal/loopback"
+)
+
+// A scenario starts the processes that it needs, measures those of its cases
+// that the options name, and returns Markdown. The rig stops the processes.
+type scenario struct {
+	cases   []string
+	measure func(context.Context, *rig, options) (string, error)
+}
+
+// scenarios lists them all. Each has a file of its own.
+func scenarios() []scenario {
+	return []scenario{callsScenario()}
+}
+
+type options struct {
+	cases    []string
+	rounds   int
+	duration time.Duration
+}
+
+func (o options) wants(name string) bool { return slices.Contains(o.cases, name) }
+
+func main() {
+	log.SetFlags(0)
+	var o options
+	cases := flag.String("cases", strings.Join(allCases(), ","), "the `names` of the cases to measure")
+	flag.IntVar(&o.rounds, "rounds", 5, "how often to measure each case")
+	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long a case runs in one round")
+	flag.Parse()
+	o.cases = strings.Split(*cases, ",")
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, o, os.Stdout)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	stop()
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(ctx context.Context, o options, out io.Writer) (err error) {
+	if err := o.check(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, loopback.Lifetime)
+	defer cancel()
+	r, err := newRig()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.build(ctx); err != nil {
+		return err
+	}
+
+	report := []string{fmt.Sprintf("%s, %d cores shared by all processes, %s/%s, %s.\n",
+		processorName(), runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())}
+	for _, s := range scenarios() {
+		if !slices.ContainsFunc(s.cases, o.wants) {
+			continue
+		}
+		figures, err := s.measure(ctx, r, o)
+		if err := errors.Join(err, r.stopAll()); err != nil {
+			return err
+		}
+		report = append(report, figures)
+	}
+	_, err = io.WriteString(out, strings.Join(report, "\n"))
+	return err
+}
+
+func (o options) check() error {
+	for _, name := range o.cases {
+		if !slices.Contains(allCases(), name) {
+			return fmt.Errorf("there is no case %q; choose from %s", name, strings.Join(allCases(), ","))
+		}
+	}
+	if o.rounds < 1 || o.duration < time.Millisecond {
+		return errors.New("-rounds must be at least 1, and -duration at least 1ms")
+	}
+	return nil
+}
+
+func allCases() (names []string) {
+	for _, s := range scenarios() {
+		names = append(names, s.cases...)
+	}
+	return names
+}

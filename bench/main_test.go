@@ -1,0 +1,30 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+)
+
+// This judges no speed. It keeps the benchmark in step with the product.
+func TestEveryCaseRunsAndIsLogged(t *testing.T) {
+	var report strings.Builder
+	if err := run(t.Context(), options{cases: allCases(), rounds: 1, duration: time.Millisecond}, &report); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"| 100 B, bare proxy |", "| 100 B, direct |", "changes data |", "| 100 B, tunnel", "| 64 KiB, direct |", "the log holds all",
+	} {
+		if !strings.Contains(report.String(), want) {
+			t.Errorf("the report lacks %q:\n%s", want, &report)
+		}
+	}
+}
+
+func TestUnknownCaseIsRefusedWithTheKnownOnes(t *testing.T) {
+	err := run(t.Context(), options{cases: []string{"smal"}, rounds: 1, duration: time.Second}, io.Discard)
+	if err == nil || !strings.Contains(err.Error(), `no case "smal"; choose from small,`) {
+		t.Errorf("got %v", err)
+	}
+}
