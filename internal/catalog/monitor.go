@@ -127,7 +127,6 @@ func (c *Connection) watch(ctx context.Context) {
 			_ = c.Source.Watch(ctx) // if the server is gone, the probe says why
 			if time.Since(began) > steadyStream {
 				pause = firstRetry
-				c.wake.raise()
 			}
 		}
 		select {

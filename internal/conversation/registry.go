@@ -59,9 +59,13 @@ func (r *Registry) Open(ctx context.Context, agent string, ref Ref) (*Conversati
 		opening.Context = string(ref.Context)
 	}
 	if ref.ID == "" {
-		return &Conversation{Agent: agent, Context: jsontext.Value(opening.Context), sessions: r.admit(opening).sessions}, nil
+		shared, _ := r.admit(opening) // it takes no room
+		return &Conversation{Agent: agent, Context: jsontext.Value(opening.Context), sessions: shared.sessions}, nil
 	}
 	c, err := r.load(agent, ref.ID, func() (stored *store.Conversation, err error) {
+		if err := r.room(agent); err != nil {
+			return nil, err // before a row is written
+		}
 		err = r.db.WriteUnsynced(ctx, func(tx *store.Tx) error {
 			stored, err = tx.OpenConversation(opening)
 			return err
@@ -112,16 +116,13 @@ func (r *Registry) End(ctx context.Context, agent, id string) error {
 // load returns a conversation from memory, or else the one that read finds.
 func (r *Registry) load(agent, id string, read func() (*store.Conversation, error)) (*Conversation, error) {
 	r.mu.Lock()
-	c, count := r.open[agent][id], len(r.open[agent])
+	c := r.open[agent][id]
 	if c != nil {
 		c.touch()
 	}
 	r.mu.Unlock()
 	if c != nil {
 		return c, nil
-	}
-	if limit := r.limits().OpenConversations; count >= limit {
-		return nil, fault.New(fault.Limited, "The agent is at its open_conversations limit of %d. End those that are over, or raise the limit.", limit)
 	}
 	stored, err := read()
 	if err != nil {
@@ -130,11 +131,11 @@ func (r *Registry) load(agent, id string, read func() (*store.Conversation, erro
 	if stored == nil {
 		return nil, errNotFound(id)
 	}
-	return r.admit(*stored), nil
+	return r.admit(*stored)
 }
 
 // admit puts a conversation in memory, unless another request already has.
-func (r *Registry) admit(stored store.Conversation) *Conversation {
+func (r *Registry) admit(stored store.Conversation) (*Conversation, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.open[stored.Agent] == nil {
@@ -142,11 +143,31 @@ func (r *Registry) admit(stored store.Conversation) *Conversation {
 	}
 	c := r.open[stored.Agent][stored.ID]
 	if c == nil {
+		if err := r.roomLocked(stored.Agent); err != nil && stored.ID != "" {
+			return nil, err
+		}
 		c = &Conversation{Agent: stored.Agent, ID: stored.ID, Context: jsontext.Value(stored.Context), sessions: &sessions{byServer: map[string]*session{}}}
 		r.open[stored.Agent][stored.ID] = c
 	}
 	c.touch()
-	return c
+	return c, nil
+}
+
+func (r *Registry) room(agent string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.roomLocked(agent)
+}
+
+func (r *Registry) roomLocked(agent string) error {
+	count := len(r.open[agent])
+	if r.open[agent][""] != nil {
+		count--
+	}
+	if limit := r.limits().OpenConversations; count >= limit {
+		return fault.New(fault.Limited, "The agent is at its open_conversations limit of %d. End those that are over, or raise the limit.", limit)
+	}
+	return nil
 }
 
 func (r *Registry) check(ref Ref) error {

@@ -19,8 +19,7 @@ const base64Open, base64Close = "=?base64?", "?="
 // EncodeHeader makes any text safe as the value of Mcp-Name or Mcp-Param-*.
 func EncodeHeader(text string) string {
 	_, looksEncoded := unwrap(text)
-	unsafe := strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
-	if !looksEncoded && !unsafe && strings.TrimSpace(text) == text {
+	if !looksEncoded && !strings.ContainsFunc(text, unsafeInHeader) && strings.TrimSpace(text) == text {
 		return text
 	}
 	return base64Open + base64.StdEncoding.EncodeToString([]byte(text)) + base64Close
@@ -30,11 +29,13 @@ func EncodeHeader(text string) string {
 func DecodeHeader(value string) (string, bool) {
 	encoded, ok := unwrap(value)
 	if !ok {
-		return value, true
+		return value, !strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unsafeInHeader(r) })
 	}
 	text, err := base64.StdEncoding.DecodeString(encoded)
 	return string(text), err == nil
 }
+
+func unsafeInHeader(r rune) bool { return r < ' ' || r > '~' }
 
 func unwrap(value string) (string, bool) {
 	value, opens := strings.CutPrefix(value, base64Open)

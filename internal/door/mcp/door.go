@@ -4,6 +4,7 @@
 package mcp
 
 import (
+	"cmp"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -130,6 +131,14 @@ func (x *exchange) wireError(err error) *mcpwire.Error {
 		code = mcpwire.CodeInternal
 	}
 	return &mcpwire.Error{Code: code, Message: shown.Message, Data: rawjson.Object{}.With("code", rawjson.Quote(string(shown.Code))).JSON()}
+}
+
+// statusOf gives the gateway's own errors the HTTP status that they have at every door.
+func statusOf(e *mcpwire.Error) int {
+	if e == nil {
+		return http.StatusOK
+	}
+	return cmp.Or(fault.Code(rawjson.Members(e.Data).Text("code")).HTTPStatus(), http.StatusOK)
 }
 
 // allowedOrigin admits programs, which send no Origin, and pages on the

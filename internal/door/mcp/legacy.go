@@ -88,7 +88,7 @@ func (x *exchange) serveLegacy(m mcpwire.Message) {
 	}
 	switch response, due := x.answerLegacy(m); {
 	case due:
-		x.reply.finish(http.StatusOK, response)
+		x.reply.finish(statusOf(response.Error), response)
 	case m.IsRequest():
 		x.reply.abandon()
 	default:

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,6 +19,11 @@ func (x *exchange) isModern(m mcpwire.Message) bool {
 
 func (x *exchange) headerRevision() mcpwire.Revision {
 	return mcpwire.Revision(x.request.Header.Get(mcpwire.HeaderRevision))
+}
+
+// header joins repeated values, so that none of them goes unchecked.
+func (x *exchange) header(name string) string {
+	return strings.Join(x.request.Header.Values(name), ", ")
 }
 
 func (x *exchange) serveModern(m mcpwire.Message) {
@@ -52,15 +58,15 @@ func modernStatus(e *mcpwire.Error) int {
 	case e != nil && e.Code == mcpwire.CodeHeaderMismatch:
 		return http.StatusBadRequest
 	}
-	return http.StatusOK
+	return statusOf(e)
 }
 
 // checkModern holds the headers to the body. Only the body is acted on, but
 // something in front of the gateway may have routed by the headers.
 func (x *exchange) checkModern(m mcpwire.Message) *mcpwire.Error {
-	meta, header := m.Params.Object("_meta"), x.request.Header
+	meta := m.Params.Object("_meta")
 	revision := mcpwire.Revision(meta.Text(mcpwire.MetaRevision))
-	name, decoded := mcpwire.DecodeHeader(header.Get(mcpwire.HeaderName))
+	name, decoded := mcpwire.DecodeHeader(x.header(mcpwire.HeaderName))
 	switch {
 	case revision == "":
 		return mcpwire.Errorf(mcpwire.CodeInvalidParams, "_meta lacks %q.", mcpwire.MetaRevision)
@@ -70,7 +76,7 @@ func (x *exchange) checkModern(m mcpwire.Message) *mcpwire.Error {
 		return unsupported(revision)
 	case meta.Get(mcpwire.MetaCapabilities).Kind() != '{':
 		return mcpwire.Errorf(mcpwire.CodeInvalidParams, "_meta lacks %q.", mcpwire.MetaCapabilities)
-	case header.Get(mcpwire.HeaderMethod) != m.Method:
+	case x.header(mcpwire.HeaderMethod) != m.Method:
 		return mismatch(mcpwire.HeaderMethod)
 	case m.Method == mcpwire.MethodCallTool && (!decoded || name != m.Params.Text("name")):
 		return mismatch(mcpwire.HeaderName)

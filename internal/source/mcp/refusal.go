@@ -1,11 +1,11 @@
 package mcp
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/tool"
@@ -14,15 +14,12 @@ import (
 // maxRefusalBytes is how much of an error's body is read.
 const maxRefusalBytes = 64 << 10
 
-// errUnauthorized marks a refusal of the credential.
-var errUnauthorized = errors.New("unauthorized")
-
-// lostSession matches the 400 by which many servers, against the spec, say
-// that they do not know a session. It is narrow because a match sends the call
-// again: a tool's own "this session is fully booked" must not match.
-var lostSession = regexp.MustCompile(`(?i)\b(no such|no valid|unknown|invalid|expired|missing|bad)( mcp)?[ _-]session|` +
-	`session([ _-]?id)?( header)?( is| has| was)? (not found|expired|invalid|unknown|required|missing|terminated)|` +
-	`not initiali[sz]ed|unsupported (mcp-)?protocol[ -]version`)
+var (
+	// errUnauthorized marks a refusal of the credential.
+	errUnauthorized = errors.New("unauthorized")
+	// errBadRequest marks HTTP 400, which may be about the request or about its line.
+	errBadRequest = errors.New("bad request")
+)
 
 // refusal explains a status outside 2xx, and closes the response.
 func (l *line) refusal(response *http.Response) error {
@@ -45,9 +42,12 @@ func (l *line) refusal(response *http.Response) error {
 		return tool.Mark(fmt.Errorf("check its credential: %w", err), tool.ErrNotSent, errUnauthorized)
 	case rpcErr != nil && rpcErr.Code == mcpwire.CodeMethodNotFound:
 		return l.failure(rpcErr)
-	case status == http.StatusNotFound && l.sessionID != "",
-		status == http.StatusBadRequest && (lostSession.MatchString(said) || rpcErr != nil && rpcErr.Code == mcpwire.CodeUnsupportedVersion):
+	case status == http.StatusNotFound && l.sessionID != "":
 		return tool.Mark(err, tool.ErrNotSent, errExpired)
+	case status == http.StatusBadRequest && rpcErr != nil:
+		return tool.Mark(l.failure(rpcErr), errBadRequest)
+	case status == http.StatusBadRequest:
+		return tool.Mark(err, tool.ErrBadReply, errBadRequest)
 	case rpcErr != nil:
 		return l.failure(rpcErr)
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
@@ -58,6 +58,19 @@ func (l *line) refusal(response *http.Response) error {
 		return tool.Mark(err, tool.ErrBadReply)
 	}
 	return err // a crash, or a proxy that gave up: the tool may have run
+}
+
+// disowned reports whether the server refuses even a harmless request on this
+// line. Many say by 400 that they have lost a session or changed their revision,
+// but no wording tells that from a tool's own "unknown session type".
+func (l *line) disowned(ctx context.Context) bool {
+	message, header := l.dress(l.source.newID(), request{method: mcpwire.MethodListTools})
+	response, err := l.send(ctx, http.MethodPost, message.Encode(), header)
+	if err != nil {
+		return false
+	}
+	release(response.Body)
+	return response.StatusCode == http.StatusBadRequest
 }
 
 // failure marks a JSON-RPC error with what it says about the request.

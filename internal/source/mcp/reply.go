@@ -29,7 +29,11 @@ func (l *line) await(ctx context.Context, id jsontext.Value, r request, response
 	if response.StatusCode/100 != 2 {
 		return nil, l.refusal(response)
 	}
-	limit := cmp.Or(r.maxReply, l.source.options.Limits().ResultSize)
+	limits := l.source.options.Limits()
+	limit, setting := limits.ResultSize, "result_size"
+	if r.call == nil {
+		limit, setting = limits.CatalogSize, "catalog_size"
+	}
 	var reply mcpwire.Message
 	var err error
 	if body, mediaType := textOf(response); mediaType == mcpwire.EventStream {
@@ -40,7 +44,7 @@ func (l *line) await(ctx context.Context, id jsontext.Value, r request, response
 	}
 	switch {
 	case errors.Is(err, mcpwire.ErrTooLarge):
-		return nil, tool.Mark(fmt.Errorf("its answer is over the result_size limit of %v", limit), mcpwire.ErrTooLarge, tool.ErrBadReply)
+		return nil, tool.Mark(fmt.Errorf("its answer is over the %s limit of %v", setting, limit), mcpwire.ErrTooLarge, tool.ErrBadReply)
 	case err != nil:
 		return nil, err
 	case reply.Error != nil:

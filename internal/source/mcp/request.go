@@ -13,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate/internal/config"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/outbound"
 	"toolgate/internal/rawjson"
@@ -33,8 +32,6 @@ type request struct {
 	params rawjson.Object
 	// call is set for tools/call.
 	call *tool.Call
-	// maxReply bounds the reply; by default it is the result_size limit.
-	maxReply config.Size
 }
 
 // request sends r once and waits for its result.

@@ -52,16 +52,18 @@ func (s *session) request(ctx context.Context, r request) (jsontext.Value, error
 			return nil, err
 		}
 		result, err := line.request(ctx, r)
-		expired := errors.Is(err, errExpired)
-		if unread := expired || errors.Is(err, tool.ErrNotSent) && isClosed(line.link.Retired()); !unread {
+		if errors.Is(err, errBadRequest) && line.disowned(ctx) {
+			err = tool.Mark(err, tool.ErrNotSent, errExpired)
+		}
+		if unread := errors.Is(err, errExpired) || errors.Is(err, tool.ErrNotSent) && isClosed(line.link.Retired()); !unread {
+			if attempt > 1 {
+				s.source.options.Changed() // it may have restarted with other tools
+			}
 			return result, err
 		}
 		s.drop(ctx, line)
 		if attempt == 2 {
 			return nil, err
-		}
-		if expired {
-			s.source.options.Changed() // it may have restarted with other tools
 		}
 	}
 }

@@ -61,9 +61,21 @@ func (s *Source) NewSession() tool.Session { return s.newSession() }
 // Close ends the source's own session.
 func (s *Source) Close(ctx context.Context) { s.own.Close(ctx) }
 
-// Probe asks the lightest question that the server answers, inside a session.
-// Many working servers refuse or ignore ping, so tools/list has the last word.
+// Probe reports whether the server answers. If it answers wrongly, all that was
+// learnt of it is forgotten, since any of that may be the cause.
 func (s *Source) Probe(ctx context.Context) error {
+	err := s.probe(ctx)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, tool.ErrUnreachable) {
+		s.own.Close(ctx)
+		s.era.Store(nil)
+		s.endpoint.Store(s.options.URL)
+	}
+	return err
+}
+
+// probe asks the lightest question that the server answers, inside a session.
+// Many working servers refuse or ignore ping, so tools/list has the last word.
+func (s *Source) probe(ctx context.Context) error {
 	line, err := s.own.open(ctx)
 	if err != nil {
 		return err
@@ -83,7 +95,7 @@ func (s *Source) Probe(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = s.own.request(ctx, request{method: mcpwire.MethodListTools, maxReply: s.options.Limits().CatalogSize})
+	_, err = s.own.request(ctx, request{method: mcpwire.MethodListTools})
 	s.ignoresPing.Store(err == nil)
 	return err
 }
@@ -98,7 +110,7 @@ func (s *Source) List(ctx context.Context) ([]tool.Definition, error) {
 		room           = limits.CatalogSize
 	)
 	for {
-		reply, err := s.own.request(ctx, request{method: mcpwire.MethodListTools, params: params, maxReply: limits.CatalogSize})
+		reply, err := s.own.request(ctx, request{method: mcpwire.MethodListTools, params: params})
 		room -= config.Size(len(reply))
 		switch {
 		case room < 0 || errors.Is(err, mcpwire.ErrTooLarge):

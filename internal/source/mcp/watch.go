@@ -41,7 +41,9 @@ func (s *Source) Watch(ctx context.Context) error {
 		return err
 	}
 	defer response.Body.Close()
-	s.options.Changed() // a notice may have been sent while nobody listened
+	// A notice may have been sent while nobody listened, and the stream's end may be a restart.
+	s.options.Changed()
+	defer s.options.Changed()
 	body, _ := textOf(response)
 	_, err = line.follow(ctx, mcpwire.NewEventReader(body, maxNoticeBytes), id, nil)
 	return err
