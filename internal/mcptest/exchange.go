@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -92,6 +93,13 @@ func (x *Exchange) Stream(text string) {
 	x.Writer.Header().Set("Content-Type", mcpwire.EventStream)
 	_, _ = io.WriteString(x.Writer, text)
 	_ = http.NewResponseController(x.Writer).Flush()
+}
+
+// Forward has another server answer, as if that had been deployed at this address.
+func (x *Exchange) Forward(to *Server) {
+	request := x.HTTP.Clone(x.HTTP.Context())
+	request.Body = io.NopCloser(strings.NewReader(x.Body))
+	to.ServeHTTP(x.Writer, request)
 }
 
 // HangUp drops the connection, and does not return.

@@ -64,6 +64,7 @@ type Server struct {
 	t       testing.TB
 	options Options
 	closing chan struct{}
+	stop    func()
 
 	mu        sync.Mutex
 	tools     []Tool
@@ -81,14 +82,18 @@ func NewServer(t testing.TB, options Options) *Server {
 		sessions: map[string]bool{}, underWay: map[*Exchange]bool{}, listeners: map[*Exchange]chan struct{}{},
 	}
 	listener := httptest.NewServer(s)
-	t.Cleanup(func() {
+	s.stop = sync.OnceFunc(func() {
 		close(s.closing)
 		listener.CloseClientConnections()
 		listener.Close()
 	})
+	t.Cleanup(s.stop)
 	s.URL = listener.URL + "/mcp"
 	return s
 }
+
+// Close stops the server ahead of the test's end. Its port then refuses connections.
+func (s *Server) Close() { s.stop() }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a cut body is no message, and is refused as such

@@ -14,12 +14,13 @@ import (
 // maxRefusalBytes is how much of an error's body is read.
 const maxRefusalBytes = 64 << 10
 
-var (
-	// errUnauthorized marks a refusal of the credential.
-	errUnauthorized = errors.New("unauthorized")
-	// errBadRequest marks HTTP 400, which may be about the request or about its line.
-	errBadRequest = errors.New("bad request")
-)
+// errUnauthorized marks a refusal of the credential.
+var errUnauthorized = errors.New("unauthorized")
+
+// An httpStatus marks a refusal with the status that it came under.
+type httpStatus int
+
+func (s httpStatus) Error() string { return http.StatusText(int(s)) }
 
 // refusal explains a status outside 2xx, and closes the response.
 func (l *line) refusal(response *http.Response) error {
@@ -44,10 +45,6 @@ func (l *line) refusal(response *http.Response) error {
 		return l.failure(rpcErr)
 	case status == http.StatusNotFound && l.sessionID != "":
 		return tool.Mark(err, tool.ErrNotSent, errExpired)
-	case status == http.StatusBadRequest && rpcErr != nil:
-		return tool.Mark(l.failure(rpcErr), errBadRequest)
-	case status == http.StatusBadRequest:
-		return tool.Mark(err, tool.ErrBadReply, errBadRequest)
 	case rpcErr != nil:
 		return l.failure(rpcErr)
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
@@ -60,17 +57,21 @@ func (l *line) refusal(response *http.Response) error {
 	return err // a crash, or a proxy that gave up: the tool may have run
 }
 
-// disowned reports whether the server refuses even a harmless request on this
-// line. Many say by 400 that they have lost a session or changed their revision,
-// but no wording tells that from a tool's own "unknown session type".
-func (l *line) disowned(ctx context.Context) bool {
+// disowned reports whether err came under the given status, and a harmless
+// request on this line does too. Many servers say so that they have lost a session
+// or changed their revision, but no wording tells that from a tool's own
+// "unknown session type".
+func (l *line) disowned(ctx context.Context, err error, status httpStatus) bool {
+	if !errors.Is(err, status) {
+		return false
+	}
 	message, header := l.dress(l.source.newID(), request{method: mcpwire.MethodListTools})
 	response, err := l.send(ctx, http.MethodPost, message.Encode(), header)
 	if err != nil {
 		return false
 	}
 	release(response.Body)
-	return response.StatusCode == http.StatusBadRequest
+	return response.StatusCode == int(status)
 }
 
 // failure marks a JSON-RPC error with what it says about the request.

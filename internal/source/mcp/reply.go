@@ -27,7 +27,7 @@ const defaultRetry = 100 * time.Millisecond
 // await reads the result of the request with the given id, and closes the response.
 func (l *line) await(ctx context.Context, id jsontext.Value, r request, response *http.Response) (jsontext.Value, error) {
 	if response.StatusCode/100 != 2 {
-		return nil, l.refusal(response)
+		return nil, tool.Mark(l.refusal(response), httpStatus(response.StatusCode))
 	}
 	limits := l.source.options.Limits()
 	limit, setting := limits.ResultSize, "result_size"

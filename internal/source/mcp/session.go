@@ -52,8 +52,11 @@ func (s *session) request(ctx context.Context, r request) (jsontext.Value, error
 			return nil, err
 		}
 		result, err := line.request(ctx, r)
-		if errors.Is(err, errBadRequest) && line.disowned(ctx) {
+		switch {
+		case line.disowned(ctx, err, http.StatusBadRequest):
 			err = tool.Mark(err, tool.ErrNotSent, errExpired)
+		case r.call != nil && line.disowned(ctx, err, http.StatusInternalServerError):
+			s.drop(ctx, line) // this call may have run, but the next deserves a working line
 		}
 		if unread := errors.Is(err, errExpired) || errors.Is(err, tool.ErrNotSent) && isClosed(line.link.Retired()); !unread {
 			if attempt > 1 {
