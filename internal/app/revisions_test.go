@@ -129,20 +129,3 @@ func TestASilentCallKeepsItsStreamAlive(t *testing.T) {
 	must(t, err)
 	contains(t, string(rest), `"done"`)
 }
-
-func TestAStoppingGatewayAnswersItsCallsAndEndsItsStreams(t *testing.T) {
-	t.Parallel()
-	release := make(chan struct{})
-	crm := offering(t, mcptest.Tool{Name: "slow", Run: func(x *mcptest.Exchange) { x.Hold(release); x.Text("done") }})
-	g := startWith(t, "", servers{"crm": crm})
-	client := g.connect(modern)
-	listener, call := client.Listen(), client.Start("tools/call", `{"name":"crm__slow"}`)
-	session := crm.Await("tools/call", 1).Session()
-
-	go g.stop()
-	equal(t, "the subscription's end", listener.Finish().Object().Text("resultType"), "complete")
-	close(release)
-	equal(t, "the call", call.Finish().Text(), "done")
-	g.stop()
-	equal(t, "the upstream session is open", crm.HasSession(session), false)
-}

@@ -90,7 +90,7 @@ func (x *exchange) checkMirrors(function string, arguments jsontext.Value) *mcpw
 	snapshot := x.Catalog.Snapshot()
 	t := snapshot.Function(function)
 	if agent, err := snapshot.AgentOf(x.key); err != nil || t == nil || !snapshot.Visible(agent, t) {
-		return nil
+		return nil //nolint:nilerr // the gate refuses it
 	}
 	mirrors, _ := mcpwire.Mirrors(t.Definition.JSON) // a tool with a bad one is not visible
 	for _, mirror := range mirrors {

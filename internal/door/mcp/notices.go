@@ -75,7 +75,7 @@ func (x *exchange) watchTools(ctx context.Context, opened, changed func()) error
 		before := agent.Tools()
 		snapshot = x.Catalog.Snapshot()
 		if agent, err = snapshot.AgentOf(x.key); err != nil {
-			return nil //nolint:nilerr // the stream ends, and the next request is refused
+			return nil // the stream ends, and the next request is refused
 		}
 		if !slices.EqualFunc(before, agent.Tools(), listedAlike) {
 			changed()

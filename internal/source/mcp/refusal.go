@@ -70,7 +70,7 @@ func (l *line) disowned(ctx context.Context, err error, status httpStatus) bool 
 	if err != nil {
 		return false
 	}
-	release(response.Body)
+	release(response)
 	return response.StatusCode == int(status)
 }
 

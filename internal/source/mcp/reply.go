@@ -81,7 +81,7 @@ func (l *line) awaitEvent(ctx context.Context, id jsontext.Value, r request, res
 		events := mcpwire.NewEventReader(body, limit)
 		reply, err := l.follow(ctx, events, id, r.call)
 		if err == nil {
-			release(response.Body)
+			release(response)
 			return reply, nil
 		}
 		_ = response.Body.Close()

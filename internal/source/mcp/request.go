@@ -112,7 +112,7 @@ func modernHeader(r request) http.Header {
 func (l *line) post(ctx context.Context, message mcpwire.Message) error {
 	response, err := l.send(ctx, http.MethodPost, message.Encode(), nil)
 	if err == nil {
-		release(response.Body)
+		release(response)
 	}
 	return err
 }
@@ -132,7 +132,7 @@ func (l *line) send(ctx context.Context, method string, body []byte, header http
 		if err != nil || response.StatusCode/100 != 3 {
 			return response, err
 		}
-		release(response.Body)
+		release(response)
 		next, err := endpoint.Parse(response.Header.Get("Location"))
 		if err != nil {
 			return nil, tool.Mark(errors.New("it redirects to something that is no address; check its url"), tool.ErrBadReply)
@@ -167,10 +167,10 @@ func (l *line) setHeaders(request *http.Request) {
 	outbound.Authorize(request, l.source.options.Credential)
 }
 
-// release closes a body whose content no longer matters, at its end if that is near.
-func release(body io.ReadCloser) {
-	timer := time.AfterFunc(releasePatience, func() { _ = body.Close() })
-	_, _ = io.Copy(io.Discard, body)
+// release closes a response whose content no longer matters, at its end if that is near.
+func release(response *http.Response) {
+	timer := time.AfterFunc(releasePatience, func() { _ = response.Body.Close() })
+	_, _ = io.Copy(io.Discard, response.Body)
 	timer.Stop()
-	_ = body.Close()
+	_ = response.Body.Close()
 }

@@ -125,7 +125,7 @@ func (s *session) Close(ctx context.Context) {
 	defer s.unlock()
 	if s.line != nil && s.line.sessionID != "" {
 		if response, err := s.line.send(ctx, http.MethodDelete, nil, nil); err == nil {
-			release(response.Body)
+			release(response)
 		}
 	}
 	s.dropLocked()

@@ -78,7 +78,7 @@ func asStream(response *http.Response, err error) (*http.Response, error) {
 		return nil, err
 	}
 	if _, mediaType := textOf(response); response.StatusCode != http.StatusOK || mediaType != mcpwire.EventStream {
-		release(response.Body)
+		release(response)
 		return nil, errNoStream
 	}
 	return response, nil
