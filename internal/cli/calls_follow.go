@@ -15,7 +15,7 @@ import (
 	"toolgate/internal/tool"
 )
 
-// maxEvent is the most that the settings can let the log keep of one call.
+// maxEvent bounds one call in the stream. It is far above any sensible log_body_size.
 const maxEvent = int(config.GiB)
 
 // followCalls prints the latest calls and then each new one, until ctx ends.

@@ -27,7 +27,7 @@ func newExportCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		s.text(string(text))
+		s.text(escapeControls(text))
 		return exported(document), nil
 	})
 }

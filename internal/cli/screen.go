@@ -95,19 +95,9 @@ func (s *screen) json(value any, multiline bool) {
 		layout = jsontext.WithIndent("  ")
 	}
 	data, err := json.Marshal(value, rawjson.Tolerant, json.Deterministic(true), layout)
-	if s.err = cmp.Or(s.err, err); err != nil {
-		return
+	if s.err = cmp.Or(s.err, err); err == nil {
+		s.write(escapeControls(data))
 	}
-	// JSON allows some controls inside strings, where an escape means the same.
-	var escaped strings.Builder
-	for _, r := range string(data) {
-		if r > ' ' && obeyed(r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	s.write(escaped.String())
 }
 
 func (s *screen) write(line string) {
@@ -131,4 +121,18 @@ func printable(text string) string {
 // oneLine is [printable] for text that must not start a row or a column of its own.
 func oneLine(text string) string {
 	return strings.NewReplacer("\n", " ", "\t", " ").Replace(printable(text))
+}
+
+// escapeControls is [printable] for JSON and YAML, and loses nothing: they have
+// controls only inside double quotes, where an escape means the same.
+func escapeControls(document []byte) string {
+	var escaped strings.Builder
+	for _, r := range string(document) {
+		if r > ' ' && obeyed(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
 }

@@ -80,7 +80,7 @@ func (d *Door) followCalls(w http.ResponseWriter, r *http.Request, _ store.Key) 
 		select {
 		case c, keptUp := <-changes:
 			if _, err := d.adminKey(r); err != nil || !keptUp {
-				return nil //nolint:nilerr // the stream ends, and the next request is told why
+				return nil // the stream ends, and the next request is told why
 			}
 			stream.Send(func(w io.Writer) error {
 				data, err := json.Marshal(admin.ViewCall(c), encoding)

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"net/url"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestConnectorCommandAllowsHTTPOnlyWhereItMust(t *testing.T) {
+	for address, want := range map[string]int{
+		"http://127.0.0.1:1": 0, "http://localhost:1": 0, "http://[::1]:1": 0, "https://gate.example.com": 0, "http://gate.example.com": 2,
+	} {
+		gateway, err := url.Parse(address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		(&screen{out: &out}).showConnector(gateway, "crm", "token")
+		if got := strings.Count(out.String(), "tunnel --allow-http\n"); got != want {
+			t.Errorf("%s: %d commands allow HTTP, want %d:\n%s", address, got, want, &out)
+		}
+	}
+}
+
+func TestQuotedWordsReachTheProgramUnchanged(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("no sh here")
+	}
+	for _, word := range []string{"http://[::1]:1/a b", "it's", `$HOME;"*"`, "~", "plain"} {
+		got, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+quoteSh(word)).Output()
+		if err != nil || string(got) != word {
+			t.Errorf("%q arrived as %q (%v)", word, got, err)
+		}
+	}
+}
+
+func TestPowerShellQuotesAreDoubled(t *testing.T) {
+	if got, want := quotePowerShell("a'b’$c"), "'a''b’’$c'"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestTourNamesTheProgramAsItWasStarted(t *testing.T) {
+	for program, want := range map[string]string{
+		"toolgate":                           "toolgate",
+		"./my tools/toolgate":                "'./my tools/toolgate'",
+		"/tmp/go-build123/b001/exe/toolgate": "go run ./cmd/toolgate",
+		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/toolgate": "go run ./cmd/toolgate",
+	} {
+		if got := commandFor(program); got != want {
+			t.Errorf("%s: got %s, want %s", program, got, want)
+		}
+	}
+}
