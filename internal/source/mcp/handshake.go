@@ -77,5 +77,6 @@ func (l *line) initialize(ctx context.Context) error {
 		return fmt.Errorf("it speaks MCP %q, and Toolgate speaks %s to %s", chosen, mcpwire.March2025, mcpwire.Newest)
 	}
 	l.revision = chosen
+	l.wantsCaller = rawjson.Members(result).Object("capabilities").Object("experimental").Get(mcpwire.MetaCaller) != nil
 	return l.post(ctx, mcpwire.Message{Method: mcpwire.MethodInitialized})
 }

@@ -74,7 +74,7 @@ func (l *line) dress(id jsontext.Value, r request) (mcpwire.Message, http.Header
 		if call.Progress != nil {
 			meta = meta.With(mcpwire.MetaProgress, id)
 		}
-		if l.link.Peer().WantsCaller {
+		if l.wantsCaller || l.link.Peer().WantsCaller {
 			caller, _ := json.Marshal(call.Caller, rawjson.Tolerant) // two strings always encode
 			meta = meta.With(mcpwire.MetaCaller, caller)
 		}

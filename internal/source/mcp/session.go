@@ -27,6 +27,8 @@ type line struct {
 	link      tool.Link
 	revision  mcpwire.Revision
 	sessionID string
+	// wantsCaller is set when the server itself asks who calls, as a tools.ts does over HTTP.
+	wantsCaller bool
 	// dropped is closed when the session stops using this line.
 	dropped chan struct{}
 }

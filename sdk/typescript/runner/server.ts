@@ -109,7 +109,7 @@ export class Server {
           protocolVersion: revisions.includes(params.protocolVersion)
             ? params.protocolVersion
             : newestRevision,
-          capabilities: { tools: {} },
+          capabilities: { tools: {}, experimental: { "dev.toolgate/caller": {} } },
           serverInfo: { name: "toolgate", version: this.version },
         };
       case "tools/list":
