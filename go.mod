@@ -36,7 +36,6 @@ require (
 )
 
 require (
-	cel.dev/cel-go v0.33.4 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/google/uuid v1.6.0 // indirect

@@ -144,19 +144,21 @@ func TestAMetadataLogKeepsNoData(t *testing.T) {
 		mcptest.Tool{Name: "find"},
 		mcptest.Tool{Name: "fail", Run: func(x *mcptest.Exchange) { x.Fail(200, mcpwire.CodeInternal, x.Arguments()) }},
 		mcptest.Tool{Name: "strict", Members: `{"inputSchema":{"type":"object","properties":{"patient":{"pattern":"^a","format":"email","enum":["none"]}}}}`},
+		mcptest.Tool{Name: "crash", Run: func(x *mcptest.Exchange) { x.Raw(500, "text/plain", x.Arguments()) }},
 		mcptest.Tool{Name: "hidden"},
 	)
 	g := startWith(t, "", servers{"crm": crm})
-	g.apply("servers: {crm: {url: %q, log: metadata, only: [find, fail, strict]}}", crm.URL)
+	g.apply("servers: {crm: {url: %q, log: metadata, only: [find, fail, crash, strict]}}", crm.URL)
 	const arguments = `{"patient":"Шевченко"}`
 	g.call("crm__find", arguments).want(t, "ok", "Шевченко")
 	g.call("crm__fail", arguments).want(t, "error", "Шевченко")
+	g.call("crm__crash", arguments).want(t, "unknown", "Шевченко")
 	g.call("crm__strict", arguments).want(t, "invalid")
 	refused(t, g.call("crm__hidden", arguments).Reply, http.StatusNotFound)
 	refused(t, g.call("crm__typo", arguments).Reply, http.StatusNotFound)
 
 	rows := g.logged("")
-	equal(t, "rows", len(rows), 5)
+	equal(t, "rows", len(rows), 6)
 	for _, row := range rows {
 		equal(t, "the size of the arguments", row.ArgumentsSize, len(arguments))
 		lacks(t, row.Tool+": "+row.Reason+string(row.Arguments)+string(row.Result), "Шевченко")

@@ -76,7 +76,7 @@ type Server struct {
 	Transport   string   `json:"transport,omitzero" enum:"http,tunnel" doc:"How it is reached; http by default."`
 	URL         string   `json:"url,omitzero" doc:"Its MCP endpoint, for the http transport."`
 	Credential  string   `json:"credential,omitzero" doc:"The name of the credential to send."`
-	Token       string   `json:"token,omitzero" doc:"Its connector's token. Left out, the stored one is kept, or one is generated and returned this once."`
+	Token       string   `json:"token,omitzero" writeOnly:"true" doc:"Its connector's token. Left out, the stored one is kept, or one is generated and returned this once."`
 	Only        []string `json:"only,omitzero" doc:"The tools to offer. Left out means all, and empty means none."`
 	Prefix      *string  `json:"prefix,omitzero" doc:"Functions are PREFIX__TOOL; the server's name by default, and empty for none."`
 	Timeout     Duration `json:"timeout,omitzero" doc:"The deadline of one call."`

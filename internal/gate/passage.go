@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,7 +31,8 @@ type passage struct {
 	tool         *catalog.Tool
 	conversation *conversation.Conversation
 
-	row store.Call
+	row   store.Call
+	cause string // the end of the outcome's reason that came from the server
 }
 
 // pass takes a call for a visible tool through the remaining steps.
@@ -77,13 +79,21 @@ func (p *passage) outcome(status tool.Status, format string, args ...any) call.O
 	return call.Outcome{CallID: p.row.ID, Status: status, Reason: fmt.Sprintf(format, args...)}
 }
 
+// because adds a cause in the server's own words. Those may quote the
+// arguments, so a log of metadata leaves them out.
+func (p *passage) because(cause string, outcome call.Outcome) call.Outcome {
+	p.cause = " Cause: " + cause
+	outcome.Reason += p.cause
+	return outcome
+}
+
 // finish logs the outcome, and returns what the caller may be told.
 func (p *passage) finish(ctx context.Context, outcome call.Outcome) call.Outcome {
 	alreadyLogged := p.row.Status == tool.Running
 	p.row.Status, p.row.Reason, p.row.FinishedAt = outcome.Status, call.Storable(outcome.Reason), time.Now()
 	p.row.Result = p.keep(outcome.Result)
-	if p.metadataOnly() && outcome.Status == tool.Error {
-		p.row.Reason = "" // a server's error may quote the arguments
+	if p.metadataOnly() {
+		p.row.Reason = strings.TrimSuffix(p.row.Reason, p.cause)
 	}
 	// What has a row and may have changed data is told truly, whatever the log does.
 	if err := p.record(ctx); err != nil && !alreadyLogged {

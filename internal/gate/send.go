@@ -12,6 +12,11 @@ import (
 	"toolgate/internal/tool"
 )
 
+const (
+	notResponding = "%s is not responding, so the call did not run. Try again later."
+	mayHaveRun    = "It may have run: check before repeating it."
+)
+
 var errDeadline = errors.New("no answer came in time")
 
 // send makes the one attempt to run the call, and says truly what became of it.
@@ -26,7 +31,7 @@ func (p *passage) send(ctx context.Context) call.Outcome {
 		return p.outcome(tool.Limited, "%s is at its calls_in_flight limit of %d, so the call did not run. Try again shortly.", title, limit)
 	}
 	if health := connection.Available(ctx); !health.Online {
-		return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later. Cause: %s", title, health.Reason)
+		return p.because(health.Reason, p.outcome(tool.Unavailable, notResponding, title))
 	}
 	if !p.tool.ReadOnly {
 		// If the process dies from here on, the log shows a call that may have run.
@@ -42,7 +47,6 @@ func (p *passage) send(ctx context.Context) call.Outcome {
 	if !cancelled {
 		connection.Observe(began, err)
 	}
-	const mayHaveRun = "It may have run: check before repeating it."
 	switch {
 	case err == nil && result.IsError:
 		return call.Outcome{CallID: p.row.ID, Status: tool.Error, Result: connection.Redactor.JSON(result.JSON)}
@@ -51,15 +55,15 @@ func (p *passage) send(ctx context.Context) call.Outcome {
 	case errors.Is(err, tool.ErrNotSent) && cancelled:
 		return p.outcome(tool.Withdrawn, "The call was cancelled before it was sent, so it did not run.")
 	case errors.Is(err, tool.ErrNotSent):
-		return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later. Cause: %s", title, connection.Explain(err))
+		return p.because(connection.Explain(err), p.outcome(tool.Unavailable, notResponding, title))
 	case errors.Is(err, tool.ErrBadReply):
-		return p.outcome(tool.Error, "%s took the call but gave no result: %s", title, connection.Explain(err))
+		return p.because(connection.Explain(err), p.outcome(tool.Error, "%s took the call but gave no result.", title))
 	case cancelled:
 		return p.outcome(tool.Unknown, "The call was cancelled after it was sent. %s", mayHaveRun)
 	case errors.Is(err, errDeadline):
 		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer within its timeout of %v. %s", title, p.snapshot.CallTimeout(server), mayHaveRun)
 	default:
-		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s Cause: %s", title, mayHaveRun, connection.Explain(err))
+		return p.because(connection.Explain(err), p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s", title, mayHaveRun))
 	}
 }
 

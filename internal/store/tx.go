@@ -50,8 +50,7 @@ func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
 	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
 		return err
 	}
-	// If this fails the connection is merely slower.
-	defer conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") //nolint:errcheck
+	defer conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") //nolint:errcheck // if it fails, the connection is merely slower
 	return transact(ctx, conn, nil, write)
 }
 

@@ -100,7 +100,7 @@ func (r *rig) do(method, body string, headers ...string) answer {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	response, err := r.client.Do(request) //nolint:bodyclose // by the cleanup
+	response, err := r.client.Do(request)
 	r.must(err)
 	r.Cleanup(func() { _ = response.Body.Close() })
 	return answer{response, mcpwire.NewEventReader(response.Body, 2*testMaxMessage)}

@@ -19,7 +19,7 @@ const (
 // embeddedPlugin serves the TypeScript inside the binary: the SDK as
 // "toolgate", and any of its files as "toolgate:PATH".
 func embeddedPlugin() api.Plugin {
-	found := func(path string) (api.OnResolveResult, error) {
+	found := func(path string) (api.OnResolveResult, error) { //nolint:unparam // esbuild sets the signature
 		return api.OnResolveResult{Path: path, Namespace: embeddedNamespace}, nil
 	}
 	return api.Plugin{Name: "embedded", Setup: func(build api.PluginBuild) {
