@@ -33,7 +33,8 @@ var layers = [][]string{
 	{"connector/process"},
 	{"tunnel"},
 	{"store"},
-	{"policy", "schema", "mcpwire", "secret"},
+	{"policy"},
+	{"schema", "mcpwire", "secret"},
 	{"outbound"},
 	{"config"},
 	{"fault", "rawjson", "version", "sdk/typescript"},
@@ -48,7 +49,7 @@ var testLibraries = []string{
 	"testing",
 	"net/http/httptest",
 	"github.com/google/go-cmp",
-	"github.com/rogpeppe/go-internal",
+	"github.com/rogpeppe/go-internal/testscript",
 	"go.uber.org/goleak",
 	"pgregory.net/rapid",
 }

@@ -39,6 +39,7 @@ func (s *Service) Register(api huma.API) {
 	add(t, "put-agent", "PUT /agents/{name}", "Replace an agent with all its grants", s.PutAgent)
 	add(t, "delete-agent", "DELETE /agents/{name}", "Remove an agent with its keys", s.DeleteAgent)
 	add(t, "set-right", "PATCH /agents/{name}/grants", "Set an agent's right to one tool", s.SetRight)
+	add(t, "try-rule", "POST /agents/{name}/rule-trials", "Try a rule on past calls, without saving it", s.TryRule)
 
 	add(t, "list-keys", "GET /keys", "List keys and connector tokens", s.Keys)
 	add(t, "create-key", "POST /keys", "Make a key, which is shown this once", s.CreateKey)
@@ -47,6 +48,17 @@ func (s *Service) Register(api huma.API) {
 
 	add(t, "list-calls", "GET /calls", "Read the log, newest first", s.Calls)
 	add(t, "try-tool", "POST /calls", "Call a tool by hand, or as an agent would", s.Try)
+	add(t, "dismiss-call", "POST /calls/{id}/dismiss", "Say that an unknown outcome has been looked into", s.Dismiss)
+
+	add(t, "get-attention", "GET /attention", "Count what waits for people", s.Attention)
+	add(t, "list-approvals", "GET /approvals", "List the calls that wait, oldest first", s.Approvals)
+	add(t, "get-approval", "GET /approvals/{id}", "Read a call that waits", s.Approval)
+	add(t, "approve", "POST /approvals/{id}/approve", "Approve a call, which then runs", s.Approve)
+	add(t, "reject", "POST /approvals/{id}/reject", "Reject a call", s.Reject)
+
+	add(t, "list-reviews", "GET /reviews", "List new and changed tools that wait to be accepted", s.Reviews)
+	add(t, "accept-tools", "POST /reviews/accept", "Accept a tool's definition", s.Accept)
+	add(t, "list-audit", "GET /audit", "Read the audit trail, newest first", s.Audit)
 }
 
 type table struct {

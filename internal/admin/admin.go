@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"toolgate/internal/call"
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
@@ -26,6 +27,7 @@ type Service struct {
 	Box     *secret.Box
 	Catalog *catalog.Catalog
 	Gate    *gate.Gate
+	Log     *call.Log
 	Hub     *tunnel.Hub
 	Logger  *slog.Logger
 
@@ -59,12 +61,20 @@ func (s *Service) change(ctx context.Context, edit func(*store.Tx, store.Config)
 	if err != nil {
 		return err
 	}
-	return s.Catalog.Reload(ctx)
+	if err := s.Catalog.Reload(ctx); err != nil {
+		return err
+	}
+	return s.Gate.DenyOrphans(ctx)
 }
 
 // Named asks for one object.
 type Named struct {
 	Name string `path:"name"`
+}
+
+// Identified asks for one object that has an id and no name.
+type Identified struct {
+	ID string `path:"id"`
 }
 
 // A Put replaces one object whole, or creates it. What is read-only in the
@@ -106,6 +116,18 @@ func pageOf[Stored, View any](objects map[string]Stored, paging Paging, view fun
 		page.Items = append(page.Items, item)
 	}
 	return page, nil
+}
+
+// pageFrom returns a page of rows that were read with a limit one too high.
+func pageFrom[Row, View any](rows []Row, paging Paging, view func(Row) (cursor string, _ View)) (page Page[View]) {
+	for i, row := range rows[:min(len(rows), paging.Limit)] {
+		cursor, item := view(row)
+		page.Items = append(page.Items, item)
+		if i == paging.Limit-1 && len(rows) > paging.Limit {
+			page.Next = &cursor
+		}
+	}
+	return page
 }
 
 // find returns the named object, or an error that offers the nearest name.

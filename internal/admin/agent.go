@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -44,7 +45,7 @@ func (s *Service) Agent(_ context.Context, in Named) (Agent, error) {
 		return Agent{}, err
 	}
 	view := viewAgent(agent)
-	view.Tools = []AgentTool{}
+	view.Tools, view.Warnings = []AgentTool{}, snapshot.Misfits(func(agent, _ string) bool { return agent == in.Name })
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Servers)) {
 		server := snapshot.Servers[name]
 		status := statusOf(server)
@@ -76,27 +77,6 @@ func (s *Service) PutAgent(ctx context.Context, in Put[Agent]) (Agent, error) {
 	return s.saveAgent(ctx, in.Name, func(store.Config) (config.Agent, error) { return in.Body.Agent, nil })
 }
 
-// A Right is an agent's right to one tool, or to all of a server's.
-type Right struct {
-	Tool  string     `json:"tool" doc:"SERVER/TOOL or SERVER/*"`
-	Right tool.Right `json:"right"`
-}
-
-// SetRight changes one right, and leaves the agent's other grants as they are.
-func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		if err != nil {
-			return spec, err
-		}
-		grants := map[string]config.Grant{}
-		maps.Copy(grants, spec.Grants)
-		grants[in.Body.Tool] = config.Grant{Right: in.Body.Right}
-		spec.Grants = grants
-		return spec, nil
-	})
-}
-
 func (s *Service) saveAgent(ctx context.Context, name string, build func(store.Config) (config.Agent, error)) (Agent, error) {
 	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
 		spec, err := build(stored)
@@ -117,5 +97,7 @@ func (s *Service) DeleteAgent(ctx context.Context, in Named) (Agent, error) {
 	if err != nil {
 		return Agent{}, err
 	}
-	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.DeleteAgent(in.Name) })
+	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error {
+		return errors.Join(tx.DeleteAgent(in.Name), tx.Audit(actorOf(ctx), "agent."+Deleted, in.Name, ""))
+	})
 }

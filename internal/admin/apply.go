@@ -57,7 +57,7 @@ var errRollBack = errors.New("rolled back")
 func (s *Service) Apply(ctx context.Context, in ApplyRequest) (Applied, error) {
 	var e *edit
 	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		e = s.newEdit(tx, stored)
+		e = s.newEdit(ctx, tx, stored, true)
 		if err := e.apply(in.Body, in.Prune); err != nil || !in.DryRun {
 			return err
 		}
@@ -91,7 +91,7 @@ func (s *Service) ApplyIfChanged(ctx context.Context, document config.Document) 
 		if last, err := s.Box.Open(sealed, property); err == nil && slices.Equal(last, digest[:]) {
 			return nil
 		}
-		e = s.newEdit(tx, stored)
+		e = s.newEdit(ctx, tx, stored, true)
 		if err := e.apply(document, false); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (s *Service) put(ctx context.Context, build func(store.Config, *config.Docu
 		if err := build(stored, &document); err != nil {
 			return err
 		}
-		e = s.newEdit(tx, stored)
+		e = s.newEdit(ctx, tx, stored, false)
 		return e.apply(document, false)
 	})
 	if err != nil {
@@ -150,7 +150,7 @@ func (s *Service) report(ctx context.Context, e *edit, document config.Document)
 }
 
 // strayNames points out tools that the document names and their server does
-// not list. A misspelt deny beside a * would otherwise allow in silence.
+// not list, and arguments that they lack. A misspelt deny beside a * would otherwise allow in silence.
 func (s *Service) strayNames(document config.Document) (warnings []string) {
 	snapshot := s.Catalog.Snapshot()
 	check := func(place string, ref tool.Ref) {
@@ -176,7 +176,11 @@ func (s *Service) strayNames(document config.Document) (warnings []string) {
 		}
 	}
 	slices.Sort(warnings)
-	return warnings
+	return append(warnings, snapshot.Misfits(func(agent, server string) bool {
+		_, hasAgent := document.Agents[agent]
+		_, hasServer := document.Servers[server]
+		return hasAgent || hasServer
+	})...)
 }
 
 // Export returns the configuration as a document that has no secret.

@@ -27,6 +27,10 @@ type Call struct {
 	Tool         string      `json:"tool"`
 	Status       tool.Status `json:"status"`
 	Reason       string      `json:"reason,omitzero" doc:"The gateway's explanation, where the tool gave no result."`
+	Rule         string      `json:"rule,omitzero" doc:"The rule that decided its right."`
+	DecidedBy    string      `json:"decided_by,omitzero" doc:"Who approved or rejected it."`
+	DecidedAt    *time.Time  `json:"decided_at,omitzero"`
+	NeedsLook    bool        `json:"needs_look,omitzero" doc:"It may have changed data, and nobody has dismissed it."`
 	StartedAt    time.Time   `json:"started_at"`
 	FinishedAt   *time.Time  `json:"finished_at"`
 	DurationMS   float64     `json:"duration_ms"`
@@ -42,6 +46,7 @@ func ViewCall(c store.Call) Call {
 	view := Call{
 		ID: c.ID, Agent: c.Agent, Admin: c.Admin, Conversation: c.Conversation, Door: c.Door,
 		Server: c.Tool.Server, Tool: c.Tool.Name, Status: c.Status, Reason: c.Reason,
+		Rule: c.Rule, DecidedBy: c.DecidedBy, DecidedAt: optional(c.DecidedAt), NeedsLook: c.NeedsLook,
 		StartedAt: c.StartedAt.UTC(), FinishedAt: optional(c.FinishedAt),
 		Arguments: viewBody(c.Arguments), ArgumentsSize: c.Arguments.Size,
 		Result: viewBody(c.Result), ResultSize: c.Result.Size,
@@ -71,6 +76,7 @@ type CallFilter struct {
 	Server       string    `query:"server"`
 	Tool         string    `query:"tool" doc:"Its name on its server."`
 	Status       string    `query:"status"`
+	NeedsLook    bool      `query:"needs_look" doc:"Only unknown outcomes that nobody has dismissed."`
 	Since        time.Time `query:"since" doc:"Only calls that started then or later."`
 	Until        time.Time `query:"until" doc:"Only calls that started before then."`
 }
@@ -80,7 +86,7 @@ func (f CallFilter) Matches(c Call) bool {
 	fits := func(wanted, got string) bool { return wanted == "" || wanted == got }
 	return fits(f.ID, c.ID) && fits(f.Agent, c.Agent) && fits(f.Conversation, c.Conversation) &&
 		fits(f.Server, c.Server) && fits(f.Tool, c.Tool) && fits(f.Status, string(c.Status)) &&
-		!c.StartedAt.Before(f.Since) && (f.Until.IsZero() || c.StartedAt.Before(f.Until))
+		(c.NeedsLook || !f.NeedsLook) && !c.StartedAt.Before(f.Since) && (f.Until.IsZero() || c.StartedAt.Before(f.Until))
 }
 
 // Calls returns a page of the log, newest first.
@@ -90,17 +96,19 @@ func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], er
 	}
 	filter := store.CallFilter{
 		ID: in.ID, Agent: in.Agent, Conversation: in.Conversation, Server: in.Server, Tool: in.Tool,
-		Status: tool.Status(in.Status), Since: in.Since, Until: in.Until, Before: in.Cursor,
+		Status: tool.Status(in.Status), NeedsLook: in.NeedsLook, Since: in.Since, Until: in.Until, Before: in.Cursor,
 	}
 	calls, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Call, error) { return tx.Calls(filter, in.Limit+1) })
-	if len(calls) > in.Limit {
-		calls = calls[:in.Limit]
-		page.Next = &calls[in.Limit-1].ID
+	return pageFrom(calls, in.Paging, func(c store.Call) (string, Call) { return c.ID, ViewCall(c) }), err
+}
+
+// Dismiss records that someone has looked into an unknown outcome.
+func (s *Service) Dismiss(ctx context.Context, in Identified) (Call, error) {
+	if err := s.Log.Dismiss(ctx, in.ID, actorOf(ctx)); err != nil {
+		return Call{}, err
 	}
-	for _, c := range calls {
-		page.Items = append(page.Items, ViewCall(c))
-	}
-	return page, err
+	c, err := s.Log.Get(ctx, in.ID)
+	return ViewCall(c), err
 }
 
 // A Trial is a call that an admin makes by hand. It really runs.

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -66,7 +67,7 @@ func (s *Service) DeleteCredential(ctx context.Context, in Named) (last Credenti
 		if len(last.UsedBy) > 0 {
 			return fault.New(fault.Conflict, "The credential %q is in use. Take it off these servers first: %s.", in.Name, strings.Join(last.UsedBy, ", "))
 		}
-		return tx.DeleteCredential(in.Name)
+		return errors.Join(tx.DeleteCredential(in.Name), tx.Audit(actorOf(ctx), "credential."+Deleted, in.Name, ""))
 	})
 	return last, err
 }

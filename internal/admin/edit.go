@@ -1,16 +1,20 @@
 package admin
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
+	"toolgate/internal/rawjson"
 	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -22,6 +26,9 @@ type edit struct {
 	service *Service
 	tx      *store.Tx
 	stored  store.Config
+	actor   string
+	// whole is set for a document of the admin's own, in which nothing is taken on trust.
+	whole bool
 
 	changes  []Change
 	warnings []string
@@ -29,13 +36,14 @@ type edit struct {
 	problems []fault.Detail
 }
 
-func (s *Service) newEdit(tx *store.Tx, stored store.Config) *edit {
-	return &edit{service: s, tx: tx, stored: stored, tokens: map[string]string{}}
+func (s *Service) newEdit(ctx context.Context, tx *store.Tx, stored store.Config, whole bool) *edit {
+	return &edit{actor: actorOf(ctx), whole: whole, service: s, tx: tx, stored: stored, tokens: map[string]string{}}
 }
 
 func (e *edit) apply(document config.Document, prune bool) error {
 	e.problems = document.Check()
 	e.checkReferences(document, prune)
+	e.checkGrants(document)
 	if err := fault.Refuse(e.problems); err != nil {
 		return err
 	}
@@ -67,50 +75,23 @@ func (e *edit) apply(document config.Document, prune bool) error {
 	return fault.Refuse(e.problems)
 }
 
-// checkReferences finds what the document alone cannot show to be wrong.
-func (e *edit) checkReferences(document config.Document, prune bool) {
-	credentials, servers := slices.Collect(maps.Keys(document.Credentials)), slices.Collect(maps.Keys(document.Servers))
-	if !prune {
-		credentials, servers = slices.AppendSeq(credentials, maps.Keys(e.stored.Credentials)), slices.AppendSeq(servers, maps.Keys(e.stored.Servers))
-	}
-	for _, name := range slices.Sorted(maps.Keys(document.Credentials)) {
-		if spec := document.Credentials[name]; spec.Secret() == nil && e.stored.Credentials[name].Spec.Type != spec.Type {
-			e.refuse("its secret is left out, and none of this type is stored; add its token, password or value", "credentials", name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(document.Servers)) {
-		if credential := document.Servers[name].Credential; credential != "" && !slices.Contains(credentials, credential) {
-			e.refuse("there is "+noSuch("credential", credential, credentials), "servers", name, "credential")
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(document.Agents)) {
-		for _, key := range slices.Sorted(maps.Keys(document.Agents[name].Grants)) {
-			if ref, ok := tool.ParseRef(key); ok && !slices.Contains(servers, ref.Server) {
-				e.refuse("there is "+noSuch("server", ref.Server, servers), "agents", name, "grants", key)
-			}
-		}
-	}
-}
-
 func (e *edit) putSettings(settings *config.Settings) error {
 	if settings == nil {
 		return nil
 	}
-	e.note("settings", "", true, same(*settings, e.stored.Settings))
-	return e.tx.PutSettings(*settings)
+	return errors.Join(e.tx.PutSettings(*settings), e.note("settings", "", true, e.stored.Settings, *settings, false))
 }
 
 func (e *edit) putCredential(name string, spec config.Credential) error {
 	stored, existed := e.stored.Credentials[name]
 	next := store.Credential{Name: name, Spec: spec.WithSecret(nil), Sealed: stored.Sealed}
-	unchanged := same(next.Spec, stored.Spec)
+	rekeyed := false
 	if given := spec.Secret(); given != nil {
 		if old, err := e.service.Box.Open(stored.Sealed, name); err != nil || string(old) != *given {
-			next.Sealed, unchanged = e.service.Box.Seal([]byte(*given), name), false
+			next.Sealed, rekeyed = e.service.Box.Seal([]byte(*given), name), true
 		}
 	}
-	e.note("credential", name, existed, unchanged)
-	return e.tx.PutCredential(next)
+	return errors.Join(e.tx.PutCredential(next), e.note("credential", name, existed, stored.Spec, next.Spec, rekeyed))
 }
 
 func (e *edit) putServer(name string, spec config.Server) error {
@@ -126,8 +107,10 @@ func (e *edit) putServer(name string, spec config.Server) error {
 		e.tokens[name] = token
 	}
 	rekeyed, err := e.declareKey(store.ConnectorKey, name, token, "servers", name, "token")
-	e.note("server", name, existed, !rekeyed && same(spec, stored.Spec))
-	return err
+	if err == nil && !spec.Review {
+		err = e.tx.AcceptTools(tool.Ref{Server: name, Name: tool.Every})
+	}
+	return errors.Join(err, e.note("server", name, existed, stored.Spec, spec, rekeyed))
 }
 
 func (e *edit) putAgent(name string, spec config.Agent) error {
@@ -138,8 +121,7 @@ func (e *edit) putAgent(name string, spec config.Agent) error {
 		return err
 	}
 	rekeyed, err := e.declareKey(store.AgentKey, name, key, "agents", name, "key")
-	e.note("agent", name, existed, !rekeyed && same(spec, stored))
-	return err
+	return errors.Join(err, e.note("agent", name, existed, stored, spec, rekeyed))
 }
 
 // declareKey makes token the key that its owner's spec stands for, in place of
@@ -177,14 +159,24 @@ func (e *edit) refuse(message string, path ...string) {
 	e.problems = append(e.problems, fault.Detail{Path: path, Message: message})
 }
 
-func (e *edit) note(kind, name string, existed, unchanged bool) {
-	action := Updated
+// note tells the caller and the audit trail what became of an object. Its specs hold no secret.
+func (e *edit) note(kind, name string, existed bool, before, after any, rekeyed bool) error {
+	action, old := Updated, encode(before)
 	if !existed {
-		action = Created
-	} else if unchanged {
+		action, old = Created, nil
+	}
+	detail := rawjson.Diff(old, encode(after))
+	if rekeyed {
+		detail += "Its secret was set.\n"
+	}
+	if detail == "" {
 		action = Unchanged
 	}
 	e.changes = append(e.changes, Change{kind, name, action})
+	if action == Unchanged {
+		return nil
+	}
+	return e.tx.Audit(e.actor, kind+"."+action, name, detail)
 }
 
 func inOrder[T any](objects map[string]T, do func(string, T) error) error {
@@ -202,13 +194,14 @@ func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[st
 			return nil
 		}
 		e.changes = append(e.changes, Change{kind, name, Deleted})
-		return remove(name)
+		return errors.Join(remove(name), e.tx.Audit(e.actor, kind+"."+Deleted, name, ""))
 	})
 }
 
 // same compares specs as they would be stored.
-func same[T any](a, b T) bool {
-	first, errFirst := json.Marshal(a, json.Deterministic(true))
-	second, errSecond := json.Marshal(b, json.Deterministic(true))
-	return errFirst == nil && errSecond == nil && slices.Equal(first, second)
+func same[T any](a, b T) bool { return slices.Equal(encode(a), encode(b)) }
+
+func encode(spec any) jsontext.Value {
+	encoded, _ := json.Marshal(spec, json.Deterministic(true)) // a spec that does not encode is refused when stored
+	return encoded
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -29,17 +30,16 @@ type Key struct {
 	Key       string        `json:"key,omitzero" doc:"The key itself, shown only when it is made."`
 }
 
+func (k Key) purpose() string {
+	return strings.Join(strings.Fields(string(k.Kind)+" "+k.Owner+" "+k.Name), " ")
+}
+
 // A NewKey asks for a key. It names exactly one of agent, server and admin.
 type NewKey struct {
 	Agent  string `json:"agent,omitzero" doc:"The agent whose key it is."`
 	Server string `json:"server,omitzero" doc:"The server whose connector's token it is."`
 	Admin  bool   `json:"admin,omitzero"`
 	Name   string `json:"name,omitzero" doc:"What it is for. The log shows it beside an admin's actions."`
-}
-
-// KeyID asks for one key.
-type KeyID struct {
-	ID string `path:"id"`
 }
 
 // Keys lists the keys, revoked ones too.
@@ -52,7 +52,7 @@ func (s *Service) Keys(ctx context.Context, in Paging) (Page[Key], error) {
 }
 
 // Key returns one key's record.
-func (s *Service) Key(ctx context.Context, in KeyID) (Key, error) {
+func (s *Service) Key(ctx context.Context, in Identified) (Key, error) {
 	keys, err := s.keysByID(ctx)
 	if err != nil {
 		return Key{}, err
@@ -78,7 +78,7 @@ func (s *Service) CreateKey(ctx context.Context, in Post[NewKey]) (Key, error) {
 		key.Name = in.Body.Name
 		made = viewKey(key)
 		made.Key = token
-		return tx.AddKey(key)
+		return errors.Join(tx.AddKey(key), tx.Audit(actorOf(ctx), "key.created", key.ID, made.purpose()))
 	})
 	return made, err
 }
@@ -103,11 +103,15 @@ func (k NewKey) kind(stored store.Config) (store.KeyKind, error) {
 }
 
 // RevokeKey revokes a key for ever. A connector that used it is cut off.
-func (s *Service) RevokeKey(ctx context.Context, in KeyID) (Key, error) {
-	if _, err := s.Key(ctx, in); err != nil {
-		return Key{}, err
+func (s *Service) RevokeKey(ctx context.Context, in Identified) (Key, error) {
+	key, err := s.Key(ctx, in)
+	if err != nil || key.RevokedAt != nil {
+		return key, err
 	}
-	if err := s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.RevokeKey(in.ID, time.Now()) }); err != nil {
+	err = s.change(ctx, func(tx *store.Tx, _ store.Config) error {
+		return errors.Join(tx.RevokeKey(key.ID, time.Now()), tx.Audit(actorOf(ctx), "key.revoked", key.ID, key.purpose()))
+	})
+	if err != nil {
 		return Key{}, err
 	}
 	return s.Key(ctx, in)

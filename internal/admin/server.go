@@ -2,6 +2,8 @@ package admin
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
@@ -46,7 +48,7 @@ func (s *Service) saveServer(ctx context.Context, name string, spec config.Serve
 	for _, saved := range applied.Servers {
 		view.Token = saved.Token
 	}
-	view.Warnings = append(view.Warnings, applied.Warnings...)
+	view.Warnings = slices.Compact(slices.Sorted(slices.Values(append(view.Warnings, applied.Warnings...))))
 	return view, err
 }
 
@@ -56,7 +58,9 @@ func (s *Service) DisconnectServer(ctx context.Context, in Named) (Server, error
 	if err != nil {
 		return Server{}, err
 	}
-	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error { return tx.DeleteServer(in.Name) })
+	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error {
+		return errors.Join(tx.DeleteServer(in.Name), tx.Audit(actorOf(ctx), "server."+Deleted, in.Name, ""))
+	})
 }
 
 // A Check is what a server answered just now.
@@ -99,10 +103,11 @@ func (s *Service) EnableServer(ctx context.Context, in Named) (Server, error) {
 
 func (s *Service) setDisabled(ctx context.Context, in Named, disabled bool) (Server, error) {
 	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		if _, err := find("server", stored.Servers, in.Name); err != nil {
+		if server, err := find("server", stored.Servers, in.Name); err != nil || server.Disabled == disabled {
 			return err
 		}
-		return tx.SetDisabled(in.Name, disabled)
+		action := map[bool]string{true: "server.disabled", false: "server.enabled"}[disabled]
+		return errors.Join(tx.SetDisabled(in.Name, disabled), tx.Audit(actorOf(ctx), action, in.Name, ""))
 	})
 	if err == nil {
 		_, err = s.CheckServer(ctx, in)

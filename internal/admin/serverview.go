@@ -41,7 +41,7 @@ type Server struct {
 	SharedProcess bool                   `json:"shared_process" readOnly:"true" doc:"One process, and so its memory, serves every conversation."`
 	Warnings      []string               `json:"warnings,omitempty" readOnly:"true"`
 	ToolCount     int                    `json:"tool_count" readOnly:"true"`
-	WithheldCount int                    `json:"withheld_count" readOnly:"true" doc:"How many tools are unfit to offer."`
+	WithheldCount int                    `json:"withheld_count" readOnly:"true" doc:"How many tools are unfit to offer, or wait for review."`
 	Tools         []Tool                 `json:"tools,omitzero" readOnly:"true" doc:"The tools that it offers."`
 	Withheld      []Tool                 `json:"withheld,omitzero" readOnly:"true" doc:"The rest of its catalog, each with the reason."`
 }
@@ -68,7 +68,7 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 		Name: server.Name, Server: server.Spec, Address: server.Spec.URL, Status: statusOf(server),
 		LastCallAt: optional(usage.LastCallAt), LastSuccessAt: optional(usage.LastSuccessAt),
 		ToolCount:     countTools(server, server.Offers),
-		WithheldCount: countTools(server, func(t *catalog.Tool) bool { return t.Withheld != "" }),
+		WithheldCount: countTools(server, func(t *catalog.Tool) bool { return t.Withheld != "" || server.AwaitsReview(t) }),
 	}
 	switch health := server.Connection.Health(); {
 	case view.Status == Offline:
@@ -85,6 +85,7 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 	view.addAgents(snapshot, server)
 	if withTools {
 		view.addTools(server, usage)
+		view.Warnings = append(view.Warnings, snapshot.Misfits(func(_, name string) bool { return name == server.Name })...)
 	}
 	return view, nil
 }
@@ -117,6 +118,9 @@ func (view *Server) addTools(server *catalog.Server, usage store.Usage) {
 			view.Tools = append(view.Tools, one)
 		} else {
 			one.Reason = cmp.Or(t.Withheld, "it is not in the server's `only` list")
+			if server.AwaitsReview(t) {
+				one.Reason = "it is new or has changed, and waits for review"
+			}
 			view.Withheld = append(view.Withheld, one)
 		}
 	}

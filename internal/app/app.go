@@ -77,8 +77,8 @@ func Open(ctx context.Context, options Options) (_ *Gateway, err error) {
 	g.hub = tunnel.NewHub(tunnel.HubOptions{Authenticate: g.serverOfToken, Changed: g.connectorChanged, Limits: g.catalog.Limits, Logger: g.logger})
 	g.conversations = conversation.NewRegistry(db, g.catalog.Limits, g.logger)
 	g.log = call.NewLog(db, g.catalog.Limits, g.logger)
-	g.gate = gate.New(g.catalog, g.conversations, g.log)
-	g.Admin = &admin.Service{DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Hub: g.hub, Logger: g.logger}
+	g.gate = gate.New(gate.Options{DB: db, Catalog: g.catalog, Conversations: g.conversations, Log: g.log, Draining: g.draining, Logger: g.logger})
+	g.Admin = &admin.Service{DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Log: g.log, Hub: g.hub, Logger: g.logger}
 
 	if err = g.log.Recover(ctx); err == nil {
 		err = g.catalog.Reload(ctx)

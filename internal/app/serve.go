@@ -35,6 +35,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	defer stopChores()
 	chores.Go(func() { g.conversations.Run(choresCtx) })
 	chores.Go(func() { g.log.Run(choresCtx) })
+	chores.Go(func() { g.gate.Run(choresCtx) })
 
 	server := &http.Server{
 		Handler:           g.routes(),

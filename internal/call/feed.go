@@ -12,6 +12,38 @@ const feedBacklog = 1024
 type feed struct {
 	mu        sync.Mutex
 	listeners map[chan store.Call]bool
+	endings   map[string]*ending // by call
+}
+
+// An ending is awaited by the requests that follow one call.
+type ending struct {
+	reached chan struct{}
+	waiters int
+}
+
+// await returns a channel that is closed when the call is over, or nil if too many wait for it.
+func (f *feed) await(id string) (_ <-chan struct{}, stop func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.endings == nil {
+		f.endings = map[string]*ending{}
+	}
+	e := f.endings[id]
+	if e == nil {
+		e = &ending{reached: make(chan struct{})}
+		f.endings[id] = e
+	}
+	if e.waiters == maxWaiters {
+		return nil, func() {}
+	}
+	e.waiters++
+	return e.reached, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if e.waiters--; e.waiters == 0 && f.endings[id] == e {
+			delete(f.endings, id)
+		}
+	}
 }
 
 // Follow delivers each change of a call, after its commit, until stop is
@@ -35,6 +67,10 @@ func (f *feed) announce(calls ...store.Call) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, c := range calls {
+		if e := f.endings[c.ID]; e != nil && c.Status.Final() {
+			close(e.reached)
+			delete(f.endings, c.ID)
+		}
 		for listener := range f.listeners {
 			select {
 			case listener <- c:

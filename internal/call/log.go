@@ -22,10 +22,11 @@ const commitSpacing = 2 * time.Millisecond
 
 // A Log records calls.
 type Log struct {
-	db     *store.DB
-	limits func() config.Limits
-	logger *slog.Logger
-	feed   feed
+	db         *store.DB
+	limits     func() config.Limits
+	logger     *slog.Logger
+	feed       feed
+	repeatable repeatable
 
 	coming atomic.Int64 // calls that are on their way to being recorded
 
@@ -86,7 +87,7 @@ func (l *Log) commit(ctx context.Context, g *group) {
 	l.mu.Unlock()
 
 	defer func() { l.committedAt = time.Now() }()
-	if g.err = l.db.SaveCalls(ctx, g.calls); g.err != nil {
+	if g.err = l.db.WriteUnsynced(ctx, func(tx *store.Tx) error { return tx.SaveCalls(g.calls...) }); g.err != nil {
 		l.logger.Error("could not write the log of calls", "calls", len(g.calls), "error", g.err)
 		return
 	}
@@ -102,19 +103,6 @@ func (l *Log) linger(g *group) {
 		case <-time.After(pause):
 		}
 	}
-}
-
-// Recover settles the calls that were running when the last process died.
-func (l *Log) Recover(ctx context.Context) error {
-	const reason = "The gateway stopped before the answer came. The call may have run: check before repeating it."
-	abandoned, err := l.db.AbandonRunningCalls(ctx, reason, time.Now())
-	if err != nil {
-		return fmt.Errorf("settle the calls that were running: %w", err)
-	}
-	for _, c := range abandoned {
-		l.logger.Warn("a call was running when the gateway stopped; its outcome is unknown", "call", c.ID, "tool", c.Tool.String())
-	}
-	return nil
 }
 
 // Get returns one call of the log.

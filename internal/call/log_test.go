@@ -55,9 +55,7 @@ func TestRetentionDeletesOnlyOldCalls(t *testing.T) {
 		for range 1100 { // more than two deletions' worth
 			calls = append(calls, finished(now.AddDate(0, 0, -31), "{}"))
 		}
-		if err := db.SaveCalls(t.Context(), calls); err != nil {
-			t.Fatal(err)
-		}
+		storetest.Write(t, db, func(tx *store.Tx) error { return tx.SaveCalls(calls...) })
 		if err := newLog(db).Tidy(t.Context(), now); err != nil {
 			t.Fatal(err)
 		}

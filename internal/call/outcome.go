@@ -24,14 +24,22 @@ type Outcome struct {
 	Reason string
 }
 
+// unfinished says where a call stands, in words that a model will not take for success.
+var unfinished = map[tool.Status]string{
+	tool.Pending:  "This call has not run: it waits for a person's approval. Tell the user so.",
+	tool.Approved: "This call is approved but has not run: it waits for its server.",
+	tool.Running:  "This call is still running, and may yet fail.",
+}
+
 // OutcomeOf returns what the log can still tell of a call.
 func OutcomeOf(c store.Call) Outcome {
 	o := Outcome{CallID: c.ID, Status: c.Status, Reason: c.Reason}
 	switch {
 	case c.Result.Whole():
 		o.Result = jsontext.Value(c.Result.Text)
-	case c.Status == tool.Running:
-		o.Reason = "The call is still running. It has no result yet."
+	case !c.Status.Final():
+		o.Reason = fmt.Sprintf("NOT DONE YET. %s Do not say that it has succeeded. To learn the outcome, call %s with {\"call_id\": %q}.",
+			unfinished[c.Status], tool.WaitFunction, c.ID)
 	case o.Reason == "":
 		o.Reason = fmt.Sprintf("The call ran and ended as %q, but the log does not keep its whole result.", c.Status)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"toolgate/internal/config"
 	"toolgate/internal/store"
 )
 
@@ -13,7 +14,7 @@ const (
 	deleteTogether = 500
 )
 
-// Run deletes calls that have outlived the retention, until ctx ends.
+// Run keeps the log within its retention, until ctx ends.
 func (l *Log) Run(ctx context.Context) {
 	for {
 		if err := l.Tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
@@ -27,16 +28,27 @@ func (l *Log) Run(ctx context.Context) {
 	}
 }
 
-// Tidy deletes the calls that have outlived the retention as of now.
+// Tidy deletes what has outlived its retention as of now.
 func (l *Log) Tidy(ctx context.Context, now time.Time) error {
-	before := now.Add(-l.limits().LogRetention.Std())
-	for deleted := deleteTogether; deleted == deleteTogether; {
-		err := l.db.WriteUnsynced(ctx, func(tx *store.Tx) (err error) {
-			deleted, err = tx.DeleteOldCalls(before, deleteTogether)
-			return err
-		})
-		if err != nil {
-			return err
+	limits := l.limits()
+	l.repeatable.forget(now)
+	for _, kept := range []struct {
+		life      config.Duration
+		deleteOld func(*store.Tx, time.Time, int) (int, error)
+	}{
+		{limits.ResultRetention, (*store.Tx).DeleteOldWholes},
+		{limits.ResultRetention, (*store.Tx).DeleteOldIdempotencyKeys},
+		{limits.LogRetention, (*store.Tx).DeleteOldCalls},
+		{limits.AuditRetention, (*store.Tx).DeleteOldEntries},
+	} {
+		for deleted := deleteTogether; deleted >= deleteTogether; {
+			err := l.db.WriteUnsynced(ctx, func(tx *store.Tx) (err error) {
+				deleted, err = kept.deleteOld(tx, now.Add(-kept.life.Std()), deleteTogether)
+				return err
+			})
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

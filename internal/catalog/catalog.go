@@ -120,6 +120,9 @@ func (c *Catalog) load(tx *store.Tx, previous *Snapshot) (*Snapshot, error) {
 		replaced:  make(chan struct{}),
 	}
 	s.Settings.Limits = s.Settings.Limits.WithDefaults()
+	if s.Location, err = s.Settings.Location(); err != nil {
+		return nil, err
+	}
 	for name, row := range stored.Servers {
 		server, err := c.loadServer(tx, row, stored.Credentials[row.Spec.Credential], previous.Servers[name])
 		if err != nil {
@@ -145,7 +148,7 @@ func (c *Catalog) load(tx *store.Tx, previous *Snapshot) (*Snapshot, error) {
 // with its sessions and its health.
 func (c *Catalog) loadServer(tx *store.Tx, row store.Server, credential store.Credential, previous *Server) (*Server, error) {
 	server := &Server{Name: row.Name, Spec: row.Spec, Disabled: row.Disabled, only: setOf(row.Spec.Only)}
-	if previous != nil && previous.Tools.version == row.ToolsVersion {
+	if previous != nil && previous.Tools.AreOf(row) {
 		server.Tools = previous.Tools
 	} else {
 		tools, err := tx.Tools(row.Name)

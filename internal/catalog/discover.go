@@ -19,6 +19,7 @@ type discovery struct {
 
 	turn   chan struct{} // held from reading to storing, so that an older list never wins
 	digest [sha256.Size]byte
+	readAt time.Time // when the last reading that succeeded began
 }
 
 // rereadDue is sooner for a catalog that is stale, or empty because its
@@ -37,19 +38,36 @@ func (c *Connection) hasTools() bool {
 	return server != nil && len(server.Tools.All) > 0
 }
 
+// Reread brings the catalog up to date, as far as the server answers in good time.
+func (c *Connection) Reread(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, c.catalog.Limits().ProbeTimeout.Std())
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	if c.discover(ctx) != nil {
+		c.wake.raise()
+	}
+}
+
 // discover reads the server's whole catalog, and publishes it if it has changed.
+// Those who ask while a reading is under way share the next one.
 func (c *Connection) discover(ctx context.Context) (err error) {
-	d := &c.discovery
+	d, asked := &c.discovery, time.Now()
 	select {
 	case d.turn <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	began := time.Now()
+	if d.readAt.After(asked) {
+		<-d.turn
+		return nil
 	}
 	d.stale.Store(false) // first, so that a notice during the reading counts
 	defer func() {
 		if err != nil {
 			d.stale.Store(true)
 		} else {
+			d.readAt = began
 			c.health.warn("")
 		}
 		d.triedAt.Store(time.Now().UnixNano())
@@ -94,11 +112,14 @@ func (c *Connection) store(ctx context.Context, tools []store.Tool) error {
 		if err != nil {
 			return err
 		}
-		changed = !slices.EqualFunc(stored, tools, func(a, b store.Tool) bool { a.Function = ""; return a == b })
+		changed = !slices.EqualFunc(stored, tools, func(a, b store.Tool) bool { a.Function, a.Accepted = "", ""; return a == b })
 		if !changed {
 			return nil
 		}
 		if err := tx.PutTools(name, tools); err != nil {
+			return err
+		}
+		if err := recordChanges(tx, name, stored, tools); err != nil {
 			return err
 		}
 		return NameFunctions(tx)
@@ -107,5 +128,11 @@ func (c *Connection) store(ctx context.Context, tools []store.Tool) error {
 		return err
 	}
 	c.logger.Info("tools changed", "tools", len(tools))
-	return c.catalog.Reload(ctx)
+	if err := c.catalog.Reload(ctx); err != nil {
+		return err
+	}
+	for _, misfit := range c.catalog.Snapshot().Misfits(func(_, server string) bool { return server == name }) {
+		c.logger.Warn(misfit)
+	}
+	return nil
 }

@@ -1,13 +1,10 @@
 package catalog
 
 import (
-	"maps"
-	"slices"
-	"sync"
+	"time"
 
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
-	"toolgate/internal/policy"
 	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -18,6 +15,7 @@ import (
 type Snapshot struct {
 	// Settings have their defaults filled in.
 	Settings config.Settings
+	Location *time.Location
 	Servers  map[string]*Server
 	Agents   map[string]*Agent
 
@@ -76,33 +74,8 @@ func (s *Snapshot) Visible(agent *Agent, t *Tool) bool {
 	return !server.Disabled && server.Offers(t) && agent.Grants.Offers(t.Ref)
 }
 
-// An Agent is who calls, with its rights.
-type Agent struct {
-	Name   string
-	Spec   config.Agent
-	Grants policy.Grants
-	// Tools returns what the agent may see, in a stable order.
-	Tools func() []*Tool
-}
-
-func (s *Snapshot) newAgent(name string, spec config.Agent) *Agent {
-	agent := &Agent{Name: name, Spec: spec, Grants: policy.NewGrants(spec.Grants)}
-	agent.Tools = sync.OnceValue(func() (visible []*Tool) {
-		granted := map[string]bool{}
-		for ref := range agent.Grants {
-			granted[ref.Server] = true
-		}
-		for _, server := range slices.Sorted(maps.Keys(granted)) {
-			for _, t := range s.Servers[server].Tools.All {
-				if s.Visible(agent, t) {
-					visible = append(visible, t)
-				}
-			}
-		}
-		return visible
-	})
-	return agent
-}
+// Now returns the time in the installation's zone.
+func (s *Snapshot) Now() time.Time { return time.Now().In(s.Location) }
 
 // A Server is somewhere tools come from.
 type Server struct {
@@ -119,7 +92,7 @@ type Server struct {
 
 // Offers reports whether a tool is fit to offer and passes the server's filter.
 func (s *Server) Offers(t *Tool) bool {
-	return t.Withheld == "" && (s.only == nil || s.only[t.Ref.Name])
+	return t.Withheld == "" && !s.AwaitsReview(t) && (s.only == nil || s.only[t.Ref.Name])
 }
 
 // CallTimeout returns the deadline of one call to the server.

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -22,6 +24,9 @@ type Tools struct {
 	version int64
 }
 
+// AreOf reports whether these are the tools that the database holds for the server.
+func (t *Tools) AreOf(server store.Server) bool { return t.version == server.ToolsVersion }
+
 // A Tool is one entry of a catalog.
 type Tool struct {
 	Ref        tool.Ref
@@ -39,6 +44,14 @@ type Tool struct {
 	Listed func() rawjson.Object
 	// Schema compiles the input schema when it is first needed.
 	Schema func() (*schema.Schema, error)
+	// Arguments returns what the input schema declares.
+	Arguments func() schema.Arguments
+	// Digest differs whenever the definition does.
+	Digest func() string
+
+	// changed is set, with what was last accepted, if the definition is not that.
+	changed  bool
+	accepted string
 }
 
 func newTools(server store.Server, stored []store.Tool) *Tools {
@@ -69,6 +82,11 @@ func newTool(server string, row store.Tool) *Tool {
 	t.Title = cmp.Or(object.Text("title"), annotations.Text("title"), firstSentence(t.Description), row.Name)
 	t.Listed = sync.OnceValue(func() rawjson.Object { return object.With("name", rawjson.Quote(t.Function)) })
 	t.Schema = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(t.InputSchema) })
+	t.Arguments = sync.OnceValue(func() schema.Arguments { return schema.ArgumentsOf(t.InputSchema) })
+	t.Digest = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(rawjson.Canonical(definition)))) })
+	if t.changed = differ(row.Accepted, row.Definition); t.changed {
+		t.accepted = row.Accepted
+	}
 	return t
 }
 

@@ -78,7 +78,7 @@ func mend(object rawjson.Object) (jsontext.Value, []string, error) {
 		}
 	}
 	definition := object.JSON()
-	_, err = mcpwire.Mirrors(definition)
+	_, err = mcpwire.Mirrors(input)
 	return definition, notes, err
 }
 

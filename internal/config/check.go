@@ -31,6 +31,9 @@ func (d Document) Check() []fault.Detail {
 	c.values(field{value: reflect.ValueOf(d)}, nil)
 	if d.Settings != nil {
 		c.limits(d.Settings.Limits, path{"settings", "limits"})
+		if _, err := d.Settings.Location(); err != nil || d.Settings.Timezone == "Local" {
+			c.add(path{"settings", "timezone"}, "is not a time zone; write it as Europe/Kyiv or UTC")
+		}
 	}
 	for name, credential := range sorted(d.Credentials) {
 		c.name(name, path{"credentials", name})
@@ -196,7 +199,14 @@ func (c *checker) url(address string, at path) {
 
 func (c *checker) agent(a Agent, at path) {
 	c.key(a.Key, at.to("key"))
-	for target := range sorted(a.Grants) {
+	if a.Hold != nil {
+		within(c, *a.Hold, 0, MaxHold, at.to("hold"))
+	}
+	for target, grant := range sorted(a.Grants) {
+		c.duration(grant.ApprovalTimeout, at.to("grants", target, "approval_timeout"))
+		if grant.Right == tool.Deny && len(grant.Rules) > 0 {
+			c.add(at.to("grants", target, "rules"), "a denied tool is never offered, so it has no rules; make the right confirm, with a last rule {when: \"true\", then: deny}")
+		}
 		switch ref, ok := tool.ParseRef(target); {
 		case !ok:
 			c.add(at.to("grants", target), "a grant names SERVER/TOOL or SERVER/*")

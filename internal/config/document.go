@@ -2,9 +2,7 @@
 // objects in the management API.
 package config
 
-import (
-	"toolgate/internal/tool"
-)
+import "time"
 
 // Version is the format of toolgate.yaml.
 const Version = 1
@@ -80,21 +78,32 @@ type Server struct {
 	Only        []string `json:"only,omitzero" doc:"The tools to offer. Left out means all, and empty means none."`
 	Prefix      *string  `json:"prefix,omitzero" doc:"Functions are PREFIX__TOOL; the server's name by default, and empty for none."`
 	Timeout     Duration `json:"timeout,omitzero" doc:"The deadline of one call."`
+	Review      bool     `json:"review,omitzero" doc:"Withhold a new or changed tool until an admin accepts it."`
 	Log         string   `json:"log,omitzero" enum:"full,metadata" doc:"With metadata, no arguments or results are kept."`
 }
 
 // Tunnelled reports whether the server is reached through a connector.
 func (s Server) Tunnelled() bool { return s.Transport == TransportTunnel }
 
+// How long a caller is held for an outcome that is not ready.
+const (
+	DefaultHold = Duration(15 * time.Second)
+	MaxHold     = Duration(10 * time.Minute)
+)
+
 // An Agent is who calls.
 type Agent struct {
 	Title       string           `json:"title,omitzero"`
 	Description string           `json:"description,omitzero"`
 	Key         string           `json:"key,omitzero" writeOnly:"true" doc:"A key of your choosing. Left out, the stored keys are kept."`
+	Hold        *Duration        `json:"hold,omitzero" doc:"How long a caller waits for an approval before it is told pending; 15s by default."`
 	Grants      map[string]Grant `json:"grants,omitempty" doc:"Rights by SERVER/TOOL or SERVER/*. No grant means deny, and an exact name beats *."`
 }
 
-// A Grant is an agent's right to a tool. The right alone may stand for it.
-type Grant struct {
-	Right tool.Right `json:"right" enum:"allow,deny"`
+// HoldTime returns how long the agent's callers are held.
+func (a Agent) HoldTime() time.Duration {
+	if a.Hold == nil {
+		return DefaultHold.Std()
+	}
+	return a.Hold.Std()
 }

@@ -7,7 +7,24 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
 )
+
+// A Grant is an agent's right to a tool. The right alone may stand for it.
+type Grant struct {
+	Right   tool.Right                `json:"right" enum:"allow,confirm,deny"`
+	Presets map[string]jsontext.Value `json:"presets,omitempty" doc:"Arguments that the model neither sees nor sets. Text may hold {{context.NAME}}."`
+	Rules   []Rule                    `json:"rules,omitempty" doc:"The first that matches decides, in place of the right."`
+	Limit   Rate                      `json:"limit,omitzero" doc:"How many calls it admits, such as 20/hour."`
+	// ApprovalTimeout is how long a call waits for a person, and then for its server.
+	ApprovalTimeout Duration `json:"approval_timeout,omitzero"`
+}
+
+// A Rule gives some calls another right than their grant's.
+type Rule struct {
+	When string     `json:"when" doc:"A CEL condition over args, context, agent and now."`
+	Then tool.Right `json:"then" enum:"allow,confirm,deny"`
+}
 
 // A shorthand is a struct for which the value of one of its keys may stand.
 type shorthand interface{ shortKey() string }

@@ -3,13 +3,19 @@ package config
 import (
 	"cmp"
 	"time"
+	_ "time/tzdata" // Windows and small containers have no zones of their own
 )
 
 // Settings hold for the whole installation.
 type Settings struct {
+	Timezone               string `json:"timezone,omitzero" doc:"The zone of now in rules and of times in notices, such as Europe/Kyiv; UTC by default."`
+	Language               string `json:"language,omitzero" enum:"en,ru,uk" doc:"The language of notices; en by default."`
 	RefusePrivateAddresses bool   `json:"refuse_private_addresses,omitzero" doc:"Refuse servers on loopback and private networks, except through a connector."`
 	Limits                 Limits `json:"limits,omitzero"`
 }
+
+// Location returns the zone that Timezone names.
+func (s Settings) Location() (*time.Location, error) { return time.LoadLocation(s.Timezone) }
 
 // Limits bound everything that the gateway holds or waits for. One that is
 // left out has its default.
@@ -26,6 +32,11 @@ type Limits struct {
 	LogRetention       Duration `json:"log_retention,omitzero"`
 	CallTimeout        Duration `json:"call_timeout,omitzero"`
 	CallsInFlight      int      `json:"calls_in_flight,omitzero"`
+	WaitingCalls       int      `json:"waiting_calls,omitzero"`
+	WaitingSize        Size     `json:"waiting_size,omitzero"`
+	ApprovalTimeout    Duration `json:"approval_timeout,omitzero"`
+	ResultRetention    Duration `json:"result_retention,omitzero"`
+	AuditRetention     Duration `json:"audit_retention,omitzero"`
 	OpenConversations  int      `json:"open_conversations,omitzero"`
 	ConversationLife   Duration `json:"conversation_life,omitzero"`
 	ContextSize        Size     `json:"context_size,omitzero"`
@@ -55,6 +66,11 @@ func (l Limits) WithDefaults() Limits {
 		LogRetention:       cmp.Or(l.LogRetention, 30*day),
 		CallTimeout:        cmp.Or(l.CallTimeout, 60*second),
 		CallsInFlight:      cmp.Or(l.CallsInFlight, 256),
+		WaitingCalls:       cmp.Or(l.WaitingCalls, 1_000),
+		WaitingSize:        cmp.Or(l.WaitingSize, 64*MiB),
+		ApprovalTimeout:    cmp.Or(l.ApprovalTimeout, day),
+		ResultRetention:    cmp.Or(l.ResultRetention, day),
+		AuditRetention:     cmp.Or(l.AuditRetention, 365*day),
 		OpenConversations:  cmp.Or(l.OpenConversations, 10_000),
 		ConversationLife:   cmp.Or(l.ConversationLife, 30*day),
 		ContextSize:        cmp.Or(l.ContextSize, 8*KiB),

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -77,6 +78,14 @@ func (d Detail) String() string {
 		return d.Message
 	}
 	return strings.Join(d.Path, ".") + ": " + d.Message
+}
+
+// Under returns the details with their paths begun further up the document.
+func Under(details []Detail, path ...string) []Detail {
+	for i := range details {
+		details[i].Path = slices.Concat(path, details[i].Path)
+	}
+	return details
 }
 
 // New returns an error with the given code and a formatted message.

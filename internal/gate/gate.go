@@ -3,13 +3,16 @@
 //
 //  1. Find the agent and the tool in the snapshot, and then the conversation.
 //  2. Check that the agent may see the tool.
-//  3. Check the arguments.
-//  4. Send it, at most once, in the conversation's own session.
-//  5. Remove our secrets from the result, log the call, and only then answer.
+//  3. Put the presets in, and check the arguments.
+//  4. Apply the rules and the limit. On confirm, store it and wait for a person.
+//  5. Send it, at most once, in the conversation's own session.
+//  6. Remove our secrets from the result, log the call, and only then answer.
 package gate
 
 import (
 	"context"
+	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,16 +28,35 @@ import (
 // maxLoggedName bounds a made-up function name in the log.
 const maxLoggedName = 128
 
+// Options are what a gate is built from.
+type Options struct {
+	DB            *store.DB
+	Catalog       *catalog.Catalog
+	Conversations *conversation.Registry
+	Log           *call.Log
+	// Draining is closed when the gateway begins to stop. Held callers are
+	// answered then, and approved calls are left for the next start.
+	Draining <-chan struct{}
+	Logger   *slog.Logger
+}
+
 // A Gate passes calls.
 type Gate struct {
+	db            *store.DB
 	catalog       *catalog.Catalog
 	conversations *conversation.Registry
 	log           *call.Log
+	draining      <-chan struct{}
+	logger        *slog.Logger
+
+	meters     sync.Map // of *meter, by meterKey
+	leases     leases
+	background background
 }
 
-// New returns a gate.
-func New(catalog *catalog.Catalog, conversations *conversation.Registry, log *call.Log) *Gate {
-	return &Gate{catalog: catalog, conversations: conversations, log: log}
+// New returns a gate, whose waiting calls [Gate.Run] attends to.
+func New(o Options) *Gate {
+	return &Gate{db: o.DB, catalog: o.Catalog, conversations: o.Conversations, log: o.Log, draining: o.Draining, logger: o.Logger}
 }
 
 // A Request is a call as a door hands it over.
@@ -47,16 +69,26 @@ type Request struct {
 	// Meta and Progress are those of [tool.Call].
 	Meta     jsontext.Value
 	Progress func(jsontext.Value)
+	// IdempotencyKey makes a later request with the same key a replay of this one.
+	IdempotencyKey string
+	// Gone is closed when the caller can no longer be answered. That ends its
+	// wait for a stored call, and cancels nothing.
+	Gone <-chan struct{}
+
+	onlooker bool // it is not the caller who asks
 }
 
 // Call runs a function for the holder of an agent's key. A function that the
 // agent may not see is [fault.NotFound], exactly like one that does not exist.
-// Ending ctx cancels the call.
+// Ending ctx cancels the call, unless it has been stored for a person to decide.
 func (g *Gate) Call(ctx context.Context, key store.Key, function string, request Request) (call.Outcome, error) {
 	snapshot := g.catalog.Snapshot()
 	agent, err := snapshot.AgentOf(key) // again: reading the request took time
 	if err != nil {
 		return call.Outcome{}, err
+	}
+	if function == tool.WaitFunction {
+		return g.wait(ctx, agent, request)
 	}
 	function = tool.Clip(function, maxLoggedName)
 	p := g.newPassage(snapshot, snapshot.Function(function), request)
@@ -66,7 +98,7 @@ func (g *Gate) Call(ctx context.Context, key store.Key, function string, request
 	}
 	if p.tool == nil || !snapshot.Visible(agent, p.tool) {
 		p.refuseUnseen(ctx)
-		return call.Outcome{}, fault.New(fault.NotFound, "Unknown tool %q. List the tools to see those you may call.", function)
+		return call.Outcome{}, errUnknownTool(function)
 	}
 	return p.pass(ctx)
 }
@@ -90,16 +122,8 @@ func (g *Gate) Try(ctx context.Context, admin, agent string, ref tool.Ref, reque
 	return p.pass(ctx)
 }
 
-// Outcome returns the outcome of a call, to the agent that made it or to an admin.
-func (g *Gate) Outcome(ctx context.Context, key store.Key, id string) (call.Outcome, error) {
-	c, err := g.log.Get(ctx, id)
-	if err != nil {
-		return call.Outcome{}, err
-	}
-	if key.Kind != store.AdminKey && c.Agent != key.Owner {
-		return call.Outcome{}, call.NotFound(id)
-	}
-	return call.OutcomeOf(c), nil
+func errUnknownTool(function string) error {
+	return fault.New(fault.NotFound, "Unknown tool %q. List the tools to see those you may call.", function)
 }
 
 func (g *Gate) newPassage(snapshot *catalog.Snapshot, t *catalog.Tool, request Request) *passage {

@@ -20,7 +20,8 @@ const (
 var errDeadline = errors.New("no answer came in time")
 
 // send makes the one attempt to run the call, and says truly what became of it.
-func (p *passage) send(ctx context.Context) call.Outcome {
+// begin is the last thing before the call leaves, and stops it by failing.
+func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
 	server, connection := p.server, p.server.Connection
 	title := cmp.Or(server.Spec.Title, server.Name)
 	if server.Disabled {
@@ -33,12 +34,8 @@ func (p *passage) send(ctx context.Context) call.Outcome {
 	if health := connection.Available(ctx); !health.Online {
 		return p.because(health.Reason, p.outcome(tool.Unavailable, notResponding, title))
 	}
-	if !p.tool.ReadOnly {
-		// If the process dies from here on, the log shows a call that may have run.
-		p.row.Status = tool.Running
-		if err := p.record(ctx); err != nil {
-			return p.outcome(tool.Unavailable, reasonNoLog)
-		}
+	if begin() != nil {
+		return p.outcome(tool.Unavailable, reasonNoLog)
 	}
 
 	began := time.Now()
@@ -71,17 +68,35 @@ func (p *passage) callSource(ctx context.Context) (tool.Result, error) {
 	connection := p.server.Connection
 	ctx, cancel := context.WithTimeoutCause(ctx, p.snapshot.CallTimeout(p.server).Std(), errDeadline)
 	defer cancel()
-	session, release := p.conversation.Session(ctx, p.server.Name, connection.Source)
+	session, release := p.session(ctx)
 	defer release()
 
 	c := tool.Call{
-		Definition: p.tool.Definition,
-		Arguments:  p.request.Arguments,
-		Meta:       p.request.Meta,
-		Caller:     tool.Caller{Agent: p.row.Agent, Conversation: p.conversation.ID},
+		Name:        p.tool.Ref.Name,
+		InputSchema: p.tool.InputSchema,
+		Arguments:   p.request.Arguments,
+		Meta:        p.request.Meta,
+		Caller:      tool.Caller{Agent: p.row.Agent, Conversation: p.row.Conversation},
 	}
 	if report := p.request.Progress; report != nil {
 		c.Progress = func(progress jsontext.Value) { report(connection.Redactor.JSON(progress)) }
 	}
 	return session.Call(ctx, c)
+}
+
+// session returns the session of the call's conversation. An approved call has
+// the one that it kept open or, if that is lost, the best that is left.
+func (p *passage) session(ctx context.Context) (_ tool.Session, release func()) {
+	source := p.server.Connection.Source
+	if p.conversation != nil {
+		return p.conversation.Session(ctx, p.server.Name, source)
+	}
+	if kept := p.gate.leases.session(p.row.ID, p.server); kept != nil {
+		return kept, func() {}
+	}
+	if c, err := p.gate.conversations.Find(ctx, p.row.Agent, p.row.Conversation); err == nil {
+		return c.Session(ctx, p.server.Name, source)
+	}
+	own := source.NewSession()
+	return own, func() { own.Close(context.WithoutCancel(ctx)) }
 }

@@ -23,13 +23,12 @@ type Mirror struct {
 	path   []string
 }
 
-// Mirrors returns what a tool's schema asks to have mirrored. An error means
+// Mirrors returns what a tool's input schema asks to have mirrored. An error means
 // that clients must drop the tool.
-func Mirrors(toolObject jsontext.Value) ([]Mirror, error) {
-	if !bytes.Contains(toolObject, []byte(mirrorKeyword)) {
+func Mirrors(schema jsontext.Value) ([]Mirror, error) {
+	if !bytes.Contains(schema, []byte(mirrorKeyword)) {
 		return nil, nil
 	}
-	schema := rawjson.Members(toolObject).Get("inputSchema")
 	var mirrors []Mirror
 	if err := collectMirrors(rawjson.Members(schema), nil, &mirrors); err != nil {
 		return nil, fmt.Errorf("%s: %w", mirrorKeyword, err)

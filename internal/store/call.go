@@ -1,10 +1,6 @@
 package store
 
 import (
-	"context"
-	"crypto/rand"
-	"fmt"
-	"strings"
 	"time"
 
 	"toolgate/internal/tool"
@@ -20,10 +16,14 @@ type Call struct {
 	Tool         tool.Ref
 	Status       tool.Status
 	// Reason is the gateway's own explanation, where the tool gave no result.
-	Reason            string
-	Arguments, Result Body
-	StartedAt         time.Time
-	FinishedAt        time.Time
+	Reason                     string
+	Arguments, Context, Result Body
+	// Rule names the rule that decided its right, and DecidedBy the person.
+	Rule, DecidedBy string
+	// NeedsLook marks an unknown outcome that may have changed data, until someone dismisses it.
+	NeedsLook bool
+
+	StartedAt, DecidedAt, FinishedAt time.Time
 }
 
 // A Body is as much of the arguments or of a result as the log keeps.
@@ -37,89 +37,96 @@ type Body struct {
 func (b Body) Whole() bool { return b.Size > 0 && len(b.Text) == b.Size }
 
 // NewCallID returns an unguessable id that sorts by the time given.
-func NewCallID(start time.Time) string { return firstCallID(start) + strings.ToLower(rand.Text()) }
+func NewCallID(start time.Time) string { return newID(callPrefix, start) }
 
-func firstCallID(at time.Time) string { return fmt.Sprintf("call_%014x", max(at.UnixMicro(), 0)) }
+const callPrefix = "call_"
 
 const callColumns = `id, agent, admin, conversation, door, server, tool, status, reason,
-	arguments, arguments_size, result, result_size, started_at, finished_at`
+	arguments, arguments_size, context, context_size, result, result_size,
+	rule, decided_by, needs_look, started_at, decided_at, finished_at`
 
 func (c *Call) columns() []any {
 	return []any{
 		&c.ID, &c.Agent, &c.Admin, &c.Conversation, &c.Door, &c.Tool.Server, &c.Tool.Name, &c.Status, &c.Reason,
-		&c.Arguments.Text, &c.Arguments.Size, &c.Result.Text, &c.Result.Size, (*micros)(&c.StartedAt), (*micros)(&c.FinishedAt),
+		&c.Arguments.Text, &c.Arguments.Size, &c.Context.Text, &c.Context.Size, &c.Result.Text, &c.Result.Size,
+		&c.Rule, &c.DecidedBy, &c.NeedsLook, (*micros)(&c.StartedAt), (*micros)(&c.DecidedAt), (*micros)(&c.FinishedAt),
 	}
 }
 
 const saveCallSQL = `INSERT INTO calls (` + callColumns + `)
-	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
-	ON CONFLICT (id) DO UPDATE SET status = excluded.status, reason = excluded.reason,
-		result = excluded.result, result_size = excluded.result_size, finished_at = excluded.finished_at`
+	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+	ON CONFLICT (id) DO UPDATE SET status = excluded.status, reason = excluded.reason, result = excluded.result,
+		result_size = excluded.result_size, needs_look = excluded.needs_look, finished_at = excluded.finished_at`
 
-// SaveCalls logs new calls and finishes running ones, in one commit.
-func (db *DB) SaveCalls(ctx context.Context, calls []Call) error {
-	return db.WriteUnsynced(ctx, func(tx *Tx) error {
-		save := tx.sql.StmtContext(ctx, db.saveCall)
-		defer save.Close()
-		for i := range calls {
-			if _, err := save.ExecContext(ctx, calls[i].columns()...); err != nil {
-				return err
-			}
-		}
-		return db.count(tx, calls)
-	})
-}
-
-// AbandonRunningCalls makes unknown the calls whose process died, and returns them.
-func (db *DB) AbandonRunningCalls(ctx context.Context, reason string, at time.Time) (abandoned []Call, err error) {
-	err = db.Write(ctx, func(tx *Tx) error {
-		abandoned, err = list(tx, (*Call).columns, `UPDATE calls SET status = 'unknown', reason = $1, finished_at = $2
-			WHERE status = 'running' AND status <> 'ok' RETURNING `+callColumns, reason, micros(at))
-		if err != nil {
+// SaveCalls logs new calls, and finishes running ones that nobody else can move.
+func (tx *Tx) SaveCalls(calls ...Call) error {
+	save := tx.sql.StmtContext(tx.ctx, tx.db.saveCall)
+	defer save.Close()
+	for i := range calls {
+		if _, err := save.ExecContext(tx.ctx, calls[i].columns()...); err != nil {
 			return err
 		}
-		return db.count(tx, abandoned)
-	})
-	return abandoned, err
+	}
+	return tx.tally(calls)
 }
 
 // A CallFilter picks calls from the log. A field that is left out matches all.
 type CallFilter struct {
 	ID, Agent, Conversation, Server, Tool string
 	Status                                tool.Status
+	NeedsLook                             bool
 	// Since and Until bound the start of the call; Until is excluded.
 	Since, Until time.Time
 	// Before is the id of the last call on the page before.
 	Before string
 }
 
-// Calls returns up to limit calls, newest first.
-func (tx *Tx) Calls(f CallFilter, limit int) ([]Call, error) {
-	conditions, args := []string{"TRUE"}, []any{limit}
-	where := func(condition, value string) {
-		if value != "" {
-			args = append(args, value)
-			conditions = append(conditions, fmt.Sprintf("%s $%d", condition, len(args)))
-		}
-	}
-	where("id =", f.ID)
-	where("id <", f.Before)
-	where("agent =", f.Agent)
-	where("conversation =", f.Conversation)
-	where("server =", f.Server)
-	where("tool =", f.Tool)
-	where("status =", string(f.Status))
+func (f CallFilter) query() (q query) {
+	q.match("id =", f.ID)
+	q.match("id <", f.Before)
+	q.match("agent =", f.Agent)
+	q.match("conversation =", f.Conversation)
+	q.match("server =", f.Server)
+	q.match("tool =", f.Tool)
+	q.match("status =", string(f.Status))
 	if f.Status != "" && f.Status != tool.OK {
-		conditions = append(conditions, "status <> 'ok'") // SQLite uses a partial index only when told its condition
+		q.and(notOK)
+	}
+	if f.NeedsLook {
+		q.and(notOK + " AND status = 'unknown' AND needs_look")
 	}
 	if !f.Since.IsZero() {
-		where("id >=", firstCallID(f.Since))
+		q.match("id >=", firstID(callPrefix, f.Since))
 	}
 	if !f.Until.IsZero() {
-		where("id <", firstCallID(f.Until))
+		q.match("id <", firstID(callPrefix, f.Until))
 	}
-	return list(tx, (*Call).columns,
-		`SELECT `+callColumns+` FROM calls WHERE `+strings.Join(conditions, " AND ")+` ORDER BY id DESC LIMIT $1`, args...)
+	return q
+}
+
+// Calls returns up to limit calls, newest first.
+func (tx *Tx) Calls(f CallFilter, limit int) ([]Call, error) {
+	q := f.query()
+	statement := `SELECT ` + callColumns + ` FROM calls` + q.where() + ` ORDER BY id DESC LIMIT ` + q.arg(limit)
+	return list(tx, (*Call).columns, statement, q.args...)
+}
+
+// CountCalls returns how many calls match.
+func (tx *Tx) CountCalls(f CallFilter) (int, error) {
+	q := f.query()
+	return tx.count(`SELECT COUNT(*) FROM calls`+q.where(), q.args...)
+}
+
+// Admitted returns when the latest calls that count against a limit started,
+// newest first. The filter's tools are narrowed by except.
+func (tx *Tx) Admitted(f CallFilter, except []string, limit int) ([]time.Time, error) {
+	q := f.query()
+	q.and("status NOT IN ('denied', 'invalid', 'limited', 'unavailable')")
+	if len(except) > 0 {
+		q.and("tool NOT IN " + among(&q, except))
+	}
+	statement := `SELECT started_at FROM calls` + q.where() + ` ORDER BY id DESC LIMIT ` + q.arg(limit)
+	return list(tx, func(t *time.Time) []any { return []any{(*micros)(t)} }, statement, q.args...)
 }
 
 // Call returns nil if the log has no call with that id.
@@ -127,9 +134,10 @@ func (tx *Tx) Call(id string) (*Call, error) {
 	return first(tx, (*Call).columns, `SELECT `+callColumns+` FROM calls WHERE id = $1`, id)
 }
 
-// DeleteOldCalls deletes up to limit finished calls that started before a
-// time, and returns how many.
+// DeleteOldCalls deletes up to limit calls that finished before a
+// time, and returns how many. It spares those whose caller may yet come back.
 func (tx *Tx) DeleteOldCalls(before time.Time, limit int) (int, error) {
 	return tx.change(`DELETE FROM calls WHERE id IN
-		(SELECT id FROM calls WHERE id < $1 AND finished_at IS NOT NULL ORDER BY id LIMIT $2)`, firstCallID(before), limit)
+		(SELECT id FROM calls WHERE id < $1 AND finished_at < $3
+			AND NOT EXISTS (SELECT 1 FROM results WHERE call_id = id) ORDER BY id LIMIT $2)`, firstID(callPrefix, before), limit, micros(before))
 }

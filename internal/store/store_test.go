@@ -149,9 +149,7 @@ func logged(agent string, status tool.Status, at time.Time) store.Call {
 
 func save(t *testing.T, db *store.DB, calls ...store.Call) {
 	t.Helper()
-	if err := db.SaveCalls(t.Context(), calls); err != nil {
-		t.Fatal(err)
-	}
+	storetest.Write(t, db, func(tx *store.Tx) error { return tx.SaveCalls(calls...) })
 }
 
 func find(t *testing.T, db *store.DB, filter store.CallFilter) []store.Call {
@@ -184,18 +182,6 @@ func TestCountsCoverAWeekAndOutliveTheLog(t *testing.T) {
 		equal(t, find(t, db, store.CallFilter{}), []store.Call{running})
 		equal(t, storetest.Get(t, db, func(tx *store.Tx) (store.Usage, error) { return tx.Usage("crm", noon) }),
 			store.Usage{LastCallAt: noon, LastSuccessAt: finishing.FinishedAt, Week: map[string]int{"find": 3}})
-	})
-}
-
-func TestOnlyRunningCallsAreAbandoned(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, db *store.DB) {
-		running, done := logged("a", tool.Running, noon), logged("a", tool.Error, noon.Add(time.Second))
-		save(t, db, running, done)
-		if _, err := db.AbandonRunningCalls(t.Context(), "died", noon.Add(time.Hour)); err != nil {
-			t.Fatal(err)
-		}
-		running.Status, running.Reason, running.FinishedAt = tool.Unknown, "died", noon.Add(time.Hour)
-		equal(t, find(t, db, store.CallFilter{}), []store.Call{done, running})
 	})
 }
 

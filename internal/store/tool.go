@@ -11,17 +11,22 @@ type Tool struct {
 	Definition string
 	// Withheld says why the tool is not offered, and Mended what was repaired.
 	Withheld, Mended string
+	// Accepted is the definition that an admin last accepted, or that came while
+	// nobody reviewed. It is empty for a tool that was never accepted.
+	Accepted string
 }
 
 // Tools returns what the server listed last, in its order.
 func (tx *Tx) Tools(server string) ([]Tool, error) {
-	return list(tx, func(t *Tool) []any { return []any{&t.Name, &t.Function, &t.Definition, &t.Withheld, &t.Mended} },
-		`SELECT name, COALESCE(function, ''), definition, withheld, mended FROM tools
+	return list(tx, func(t *Tool) []any {
+		return []any{&t.Name, &t.Function, &t.Definition, &t.Withheld, &t.Mended, &t.Accepted}
+	},
+		`SELECT name, COALESCE(function, ''), definition, withheld, mended, accepted FROM tools
 		WHERE server = $1 AND definition IS NOT NULL ORDER BY position`, server)
 }
 
-// PutTools replaces a server's catalog. A tool keeps its function name, even
-// while it is not listed; a new one has none yet.
+// PutTools replaces a server's catalog. A tool keeps its function name and its
+// accepted definition, even while it is not listed; a new one has neither yet.
 func (tx *Tx) PutTools(server string, tools []Tool) error {
 	if err := tx.exec(`UPDATE tools SET definition = NULL WHERE server = $1`, server); err != nil {
 		return err
@@ -36,6 +41,16 @@ func (tx *Tx) PutTools(server string, tools []Tool) error {
 		}
 	}
 	return tx.touchTools(server)
+}
+
+// AcceptTools accepts the present definition of one tool of a server, or of [tool.Every] one.
+func (tx *Tx) AcceptTools(ref tool.Ref) error {
+	accepted, err := tx.change(`UPDATE tools SET accepted = definition
+		WHERE server = $1 AND $2 IN (name, '*') AND accepted <> definition`, ref.Server, ref.Name)
+	if err != nil || accepted == 0 {
+		return err
+	}
+	return tx.touchTools(ref.Server)
 }
 
 // ReleaseFunctions takes back those of a server's function names that were

@@ -17,6 +17,7 @@ import (
 type Tx struct {
 	ctx context.Context
 	sql *sql.Tx
+	db  *DB
 }
 
 // Read runs read on one consistent view of the database.
@@ -25,7 +26,7 @@ func (db *DB) Read(ctx context.Context, read func(*Tx) error) error {
 	if db.dialect == goose.DialectPostgres {
 		options.Isolation = sql.LevelRepeatableRead
 	}
-	return transact(ctx, db.reader, options, read)
+	return db.transact(ctx, db.reader, options, read)
 }
 
 // Get is [DB.Read] for a single value.
@@ -51,26 +52,26 @@ func (db *DB) Write(ctx context.Context, write func(*Tx) error) error {
 		return err
 	}
 	defer conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") //nolint:errcheck // if it fails, the connection is merely slower
-	return transact(ctx, conn, nil, write)
+	return db.transact(ctx, conn, nil, write)
 }
 
 // WriteUnsynced is [DB.Write] for what must survive the death of the process,
 // but is not worth waiting for the disk.
 func (db *DB) WriteUnsynced(ctx context.Context, write func(*Tx) error) error {
-	return transact(ctx, db.writer, nil, write)
+	return db.transact(ctx, db.writer, nil, write)
 }
 
 type beginner interface {
 	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
 
-func transact(ctx context.Context, on beginner, options *sql.TxOptions, do func(*Tx) error) error {
+func (db *DB) transact(ctx context.Context, on beginner, options *sql.TxOptions, do func(*Tx) error) error {
 	tx, err := on.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	if err := do(&Tx{ctx: ctx, sql: tx}); err != nil {
+	if err := do(&Tx{ctx: ctx, sql: tx, db: db}); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -89,6 +90,19 @@ func (tx *Tx) change(query string, args ...any) (int, error) {
 	}
 	rows, err := result.RowsAffected()
 	return int(rows), err
+}
+
+func (tx *Tx) count(query string, args ...any) (n int, err error) {
+	err = tx.sql.QueryRowContext(tx.ctx, query, args...).Scan(&n)
+	return n, err
+}
+
+// Lock keeps out the other transactions that lock the same name, until this one ends.
+func (tx *Tx) Lock(name string) error {
+	if tx.db.dialect != goose.DialectPostgres {
+		return nil // SQLite has one writer
+	}
+	return tx.exec(`SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
 }
 
 // list reads every row of a query into the fields that columns points at.

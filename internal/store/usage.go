@@ -10,22 +10,22 @@ const countCallsSQL = `INSERT INTO call_counts (server, day, tool, status, calls
 	ON CONFLICT (server, day, tool, status) DO UPDATE SET calls = call_counts.calls + excluded.calls,
 		last_at = CASE WHEN excluded.last_at > call_counts.last_at THEN excluded.last_at ELSE call_counts.last_at END`
 
-// count adds the finished calls to their tools' daily counts.
-func (db *DB) count(tx *Tx, calls []Call) error {
+// tally adds the finished calls to their tools' daily counts.
+func (tx *Tx) tally(calls []Call) error {
 	type bucket struct {
 		tool   tool.Ref
 		day    int64
 		status tool.Status
 	}
-	type tally struct{ calls, last int64 }
-	tallies := map[bucket]tally{}
+	type sum struct{ calls, last int64 }
+	tallies := map[bucket]sum{}
 	for i := range calls {
 		if c := &calls[i]; c.Status.Final() && c.Tool.Server != "" {
 			b := bucket{c.Tool, dayOf(c.FinishedAt), c.Status}
-			tallies[b] = tally{tallies[b].calls + 1, max(tallies[b].last, c.FinishedAt.UnixMicro())}
+			tallies[b] = sum{tallies[b].calls + 1, max(tallies[b].last, c.FinishedAt.UnixMicro())}
 		}
 	}
-	add := tx.sql.StmtContext(tx.ctx, db.countCalls)
+	add := tx.sql.StmtContext(tx.ctx, tx.db.countCalls)
 	defer add.Close()
 	for b, t := range tallies {
 		if _, err := add.ExecContext(tx.ctx, b.tool.Server, b.day, b.tool.Name, b.status, t.calls, t.last); err != nil {

@@ -30,14 +30,21 @@ type Session interface {
 	// proves that the tool did not run, and one that wraps [ErrBadReply] that
 	// the server answered. After any other error the outcome is unknown.
 	Call(ctx context.Context, call Call) (Result, error)
+	// State names what the server holds for this session, and is empty if it
+	// holds nothing. It changes when that is lost. It never blocks.
+	State() string
+	// KeepAlive keeps the server from expiring the session, or finds that it has.
+	KeepAlive(ctx context.Context)
 	// Close ends the session at the server, as far as that can be reached.
 	Close(ctx context.Context)
 }
 
 // A Call is a request that has passed the gate.
 type Call struct {
-	Definition Definition
-	Arguments  jsontext.Value
+	// Name is the tool's name on its server.
+	Name        string
+	InputSchema jsontext.Value
+	Arguments   jsontext.Value
 	// Meta is the caller's own MCP _meta object, or nil.
 	Meta   jsontext.Value
 	Caller Caller

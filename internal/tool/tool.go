@@ -26,6 +26,9 @@ func ParseRef(s string) (Ref, bool) {
 
 func (r Ref) String() string { return r.Server + "/" + r.Name }
 
+// WaitFunction is the gateway's own tool, by which a model follows a call that has not finished.
+const WaitFunction = "toolgate__wait"
+
 // A Definition is what a server says about one tool.
 type Definition struct {
 	Name string
@@ -46,6 +49,7 @@ type Right string
 
 // The rights of a grant.
 const (
-	Deny  Right = "deny"
-	Allow Right = "allow"
+	Deny    Right = "deny"
+	Confirm Right = "confirm"
+	Allow   Right = "allow"
 )

@@ -34,11 +34,17 @@ func (d *Door) routes() []route {
 		},
 		{
 			id: "call-tool", pattern: "POST /api/v1/tools/{function}", summary: "Call a tool; the body is its arguments",
-			key: d.AgentKey, serve: d.callTool, takes: map[string]any{}, gives: call.Answer{}, parameters: inConversation,
+			key: d.AgentKey, serve: d.callTool, takes: map[string]any{}, gives: call.Answer{},
+			parameters: append(inConversation, parameter{"header", "Idempotency-Key", "A later request with the same key gets this call's outcome."}),
 		},
 		{
 			id: "get-outcome", pattern: "GET /api/v1/calls/{id}", summary: "Read the outcome of one of the agent's calls",
 			key: d.agentOrAdminKey, serve: d.getOutcome, gives: call.Answer{},
+			parameters: []parameter{{"query", "wait", "How long to wait for a final outcome, such as 30s."}},
+		},
+		{
+			id: "withdraw-call", pattern: "DELETE /api/v1/calls/{id}", summary: "Withdraw a call that has not started",
+			key: d.AgentKey, serve: d.withdraw, gives: call.Answer{},
 		},
 		{
 			id: "open-conversation", pattern: "POST /api/v1/conversations", summary: "Open a conversation",

@@ -89,10 +89,11 @@ func (x *exchange) checkModern(m mcpwire.Message) *mcpwire.Error {
 func (x *exchange) checkMirrors(function string, arguments jsontext.Value) *mcpwire.Error {
 	snapshot := x.Catalog.Snapshot()
 	t := snapshot.Function(function)
-	if agent, err := snapshot.AgentOf(x.key); err != nil || t == nil || !snapshot.Visible(agent, t) {
+	agent, err := snapshot.AgentOf(x.key)
+	if err != nil || t == nil || !snapshot.Visible(agent, t) {
 		return nil //nolint:nilerr // the gate refuses it
 	}
-	mirrors, _ := mcpwire.Mirrors(t.Definition.JSON) // a tool with a bad one is not visible
+	mirrors, _ := mcpwire.Mirrors(agent.Sees(t).Get("inputSchema")) // a tool with a bad one is not visible
 	for _, mirror := range mirrors {
 		if !mirror.Matches(x.request.Header, arguments) {
 			return mismatch(mirror.Header)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate/internal/catalog"
 	"toolgate/internal/fault"
 	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
 )
 
 // streamSession serves a legacy session's own stream. A second one ends the
@@ -72,17 +72,17 @@ func (x *exchange) watchTools(ctx context.Context, opened, changed func()) error
 		case <-x.Draining:
 			return nil
 		}
-		before := agent.Tools()
+		before := agent.Listed()
 		snapshot = x.Catalog.Snapshot()
 		if agent, err = snapshot.AgentOf(x.key); err != nil {
 			return nil // the stream ends, and the next request is refused
 		}
-		if !slices.EqualFunc(before, agent.Tools(), listedAlike) {
+		if !slices.EqualFunc(before, agent.Listed(), listedAlike) {
 			changed()
 		}
 	}
 }
 
-func listedAlike(a, b *catalog.Tool) bool {
-	return a == b || a.Function == b.Function && bytes.Equal(a.Definition.JSON, b.Definition.JSON)
+func listedAlike(a, b rawjson.Object) bool {
+	return slices.EqualFunc(a, b, func(a, b rawjson.Member) bool { return a.Name == b.Name && bytes.Equal(a.Value, b.Value) })
 }

@@ -24,8 +24,8 @@ func (x *exchange) listTools(m mcpwire.Message) mcpwire.Message {
 		return failure(m, x.wireError(err))
 	}
 	var listed []jsontext.Value
-	for _, t := range agent.Tools() {
-		listed = append(listed, x.revision.Tool(t.Listed()).JSON())
+	for _, definition := range agent.Listed() {
+		listed = append(listed, x.revision.Tool(definition).JSON())
 	}
 	result := rawjson.Object{}.With("tools", rawjson.Array(listed...))
 	if x.revision.Modern() {
@@ -57,6 +57,7 @@ func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
 		Door:         "mcp",
 		Conversation: x.conversation,
 		Arguments:    arguments,
+		Gone:         x.request.Context().Done(),
 		Meta:         m.Params.Get("_meta"),
 		Progress:     x.progressTo(m.Params.Object("_meta").Get(mcpwire.MetaProgress)),
 	})

@@ -19,7 +19,7 @@ const maxRounds = 10
 // Call sends the call at most once.
 func (s *session) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
 	params := rawjson.Object{
-		{Name: "name", Value: rawjson.Quote(call.Definition.Name)},
+		{Name: "name", Value: rawjson.Quote(call.Name)},
 		{Name: "arguments", Value: call.Arguments},
 	}
 	for round := range maxRounds {

@@ -97,8 +97,8 @@ func modernHeader(r request) http.Header {
 	if r.call == nil {
 		return header
 	}
-	header.Set(mcpwire.HeaderName, mcpwire.EncodeHeader(r.call.Definition.Name))
-	mirrors, _ := mcpwire.Mirrors(r.call.Definition.JSON) // a tool with a bad one is withheld
+	header.Set(mcpwire.HeaderName, mcpwire.EncodeHeader(r.call.Name))
+	mirrors, _ := mcpwire.Mirrors(r.call.InputSchema) // a tool with a bad one is withheld
 	for _, mirror := range mirrors {
 		if text, present := mirror.Text(r.call.Arguments); present {
 			header.Set(mirror.Header, mcpwire.EncodeHeader(text))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,6 +43,8 @@ type session struct {
 
 	turn chan struct{} // a lock that a context can give up on; held during the handshake
 	line *line
+	// published is line, for those who must not wait for the lock.
+	published atomic.Pointer[line]
 }
 
 func (s *Source) newSession() *session { return &session{source: s, turn: make(chan struct{}, 1)} }
@@ -95,6 +98,7 @@ func (s *session) open(ctx context.Context) (*line, error) {
 	if s.line, err = s.source.handshake(ctx, link); err != nil {
 		return nil, tool.Mark(err, tool.ErrNotSent)
 	}
+	s.published.Store(s.line)
 	return s.line, nil
 }
 
@@ -114,6 +118,7 @@ func (s *session) dropLocked() {
 	if s.line != nil {
 		close(s.line.dropped)
 		s.line = nil
+		s.published.Store(nil)
 	}
 }
 

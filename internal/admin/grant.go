@@ -1,0 +1,49 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"toolgate/internal/config"
+	"toolgate/internal/policy"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// A Right is an agent's right to one tool, or to all of a server's.
+type Right struct {
+	Tool  string     `json:"tool" doc:"SERVER/TOOL or SERVER/*"`
+	Right tool.Right `json:"right"`
+}
+
+// SetRight changes one right. The tool keeps its presets, rules and limit, also
+// those that it had under a *, so that this never loosens anything unasked.
+func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
+	ref, _ := tool.ParseRef(in.Body.Tool)
+	var dropped int
+	view, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
+		spec, err := find("agent", stored.Agents, in.Name)
+		if err != nil {
+			return spec, err
+		}
+		present := policy.NewGrants(spec.Grants).For(ref)
+		grant := present.Grant
+		if t := s.Catalog.Snapshot().Tool(ref); t != nil && present.Ref != ref {
+			grant.Presets = present.PresetsFor(t.Arguments())
+		}
+		if grant.Right = in.Body.Right; grant.Right == tool.Deny {
+			if present.Ref == ref {
+				dropped = len(grant.Rules)
+			}
+			grant.Rules = nil
+		}
+		spec.Grants = maps.Clone(spec.Grants)
+		spec.Grants[in.Body.Tool] = grant
+		return spec, nil
+	})
+	if dropped > 0 {
+		view.Warnings = append(view.Warnings, fmt.Sprintf("A denied tool has no rules, so those of %s were removed. The audit trail has them.", ref))
+	}
+	return view, err
+}

@@ -1,0 +1,70 @@
+package admin
+
+import (
+	"maps"
+	"slices"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/policy"
+	"toolgate/internal/tool"
+)
+
+// checkReferences finds what the document alone cannot show to be wrong.
+func (e *edit) checkReferences(document config.Document, prune bool) {
+	credentials, servers := slices.Collect(maps.Keys(document.Credentials)), slices.Collect(maps.Keys(document.Servers))
+	if !prune {
+		credentials, servers = slices.AppendSeq(credentials, maps.Keys(e.stored.Credentials)), slices.AppendSeq(servers, maps.Keys(e.stored.Servers))
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Credentials)) {
+		if spec := document.Credentials[name]; spec.Secret() == nil && e.stored.Credentials[name].Spec.Type != spec.Type {
+			e.refuse("its secret is left out, and none of this type is stored; add its token, password or value", "credentials", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Servers)) {
+		if credential := document.Servers[name].Credential; credential != "" && !slices.Contains(credentials, credential) {
+			e.refuse("there is "+noSuch("credential", credential, credentials), "servers", name, "credential")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(document.Agents)) {
+		for _, key := range slices.Sorted(maps.Keys(document.Agents[name].Grants)) {
+			if ref, ok := tool.ParseRef(key); ok && !slices.Contains(servers, ref.Server) {
+				e.refuse("there is "+noSuch("server", ref.Server, servers), "agents", name, "grants", key)
+			}
+		}
+	}
+}
+
+// checkGrants compiles the rules, and holds rules and presets to the arguments
+// of their tools where those are known.
+func (e *edit) checkGrants(document config.Document) {
+	for _, name := range slices.Sorted(maps.Keys(document.Agents)) {
+		specs, stored := document.Agents[name].Grants, policy.NewGrants(e.stored.Agents[name].Grants)
+		grants := policy.NewGrants(specs)
+		for _, key := range slices.Sorted(maps.Keys(specs)) {
+			ref, ok := tool.ParseRef(key)
+			if !ok {
+				continue
+			}
+			grant, known := grants[ref], e.service.Catalog.Snapshot()
+			spec, listed := document.Servers[ref.Server]
+			moves := listed && spec.URL != e.stored.Servers[ref.Server].Spec.URL
+			// A tool that has since changed must not stand in the way of another edit, least of all a deny.
+			inherited := !e.whole && keeps(grant.Grant, stored.For(ref).Grant)
+			if moves || inherited || grant.Right == tool.Deny {
+				known = new(catalog.Snapshot)
+			}
+			e.problems = append(e.problems, known.CheckGrant(name, grant)...)
+		}
+	}
+}
+
+// keeps reports whether a grant has no rule or preset that it did not have before.
+func keeps(grant, before config.Grant) bool {
+	for name := range grant.Presets {
+		if before.Presets[name] == nil {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(grant.Rules, func(rule config.Rule) bool { return !slices.Contains(before.Rules, rule) })
+}

@@ -1,0 +1,190 @@
+package call
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/fault"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+const (
+	// collectWindow is how long a repeat can fetch an outcome that its caller missed.
+	collectWindow = 10 * time.Minute
+	// repeatSlack covers that window after a run that began at the last moment.
+	repeatSlack = 24 * time.Hour
+)
+
+// An Identity is what makes two requests the same call.
+type Identity struct {
+	Agent, Conversation string
+	Tool                tool.Ref
+	Context, Arguments  jsontext.Value
+	// Key is the caller's Idempotency-Key, if it sent one.
+	Key string
+}
+
+func (id Identity) fingerprint() string {
+	return Digest(id.Agent, id.Conversation, id.Tool.String(), rawjson.Canonical(id.Context), rawjson.Canonical(id.Arguments))
+}
+
+func (id Identity) key(callID string) store.IdempotencyKey {
+	return store.IdempotencyKey{Agent: id.Agent, Key: id.Key, Fingerprint: Digest(id.Tool.String(), rawjson.Canonical(id.Arguments)), CallID: callID}
+}
+
+// Digest returns a hash of texts that have no NUL.
+func Digest(texts ...string) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		hash.Write(append([]byte(text), 0))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Earlier returns the id of the call that a request repeats, or "". It costs
+// nothing unless the request has a key, or its tool has lately waited for a person.
+func (l *Log) Earlier(ctx context.Context, id Identity) (string, error) {
+	if id.Key == "" && !l.repeatable.has(id.Agent, id.Tool) {
+		return "", nil
+	}
+	earlier, err := store.Get(ctx, l.db, func(tx *store.Tx) (string, error) {
+		earlier, _, err := l.earlier(tx, id)
+		return earlier, err
+	})
+	if err != nil || earlier == "" || id.Key == "" {
+		return earlier, err
+	}
+	// From now on the key stands for the call that it joined.
+	return l.enter(ctx, id, func(*store.Tx) (string, error) { return earlier, nil })
+}
+
+// Hold stores a call as pending, and returns its id. If it has become a repeat
+// meanwhile, it stores nothing and returns the earlier call's id.
+func (l *Log) Hold(ctx context.Context, id Identity, a store.Approval) (string, error) {
+	a.Status, a.Fingerprint = tool.Pending, id.fingerprint()
+	l.repeatable.add(id.Agent, id.Tool, a.ExpiresAt)
+	entered, err := l.enter(ctx, id, func(tx *store.Tx) (string, error) {
+		calls, size, err := tx.Waiting(a.Agent)
+		switch limits := l.limits(); {
+		case err != nil:
+			return "", err
+		case calls >= limits.WaitingCalls:
+			return "", fault.New(fault.Limited, "The agent is at its waiting_calls limit of %d", limits.WaitingCalls)
+		case size+len(a.WholeArguments) > int(limits.WaitingSize):
+			return "", fault.New(fault.Limited, "The agent's waiting calls are at their waiting_size limit of %v", limits.WaitingSize)
+		}
+		if err := tx.AddApproval(a); err != nil {
+			return "", err
+		}
+		return a.ID, tx.Announce(store.CallWaits, a.ID, a.StartedAt)
+	})
+	if entered == a.ID {
+		l.feed.announce(a.Call)
+	}
+	return entered, err
+}
+
+// Begin is [Log.Hold] for a call that has a key and may run at once.
+func (l *Log) Begin(ctx context.Context, id Identity, c store.Call) (string, error) {
+	entered, err := l.enter(ctx, id, func(tx *store.Tx) (string, error) { return c.ID, tx.SaveCalls(c) })
+	if entered == c.ID {
+		l.feed.announce(c)
+	}
+	return entered, err
+}
+
+// enter returns the call that id repeats, or else the one that add stores, and
+// ties id's key to it.
+func (l *Log) enter(ctx context.Context, id Identity, add func(*store.Tx) (string, error)) (entered string, _ error) {
+	err := l.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
+		if err := tx.Lock("calls of " + id.Agent); err != nil {
+			return err
+		}
+		var byKey bool
+		if entered, byKey, err = l.earlier(tx, id); entered == "" && err == nil {
+			entered, err = add(tx)
+		}
+		if err != nil || id.Key == "" || byKey {
+			return err
+		}
+		return tx.PutIdempotencyKey(id.key(entered), time.Now())
+	})
+	if err != nil {
+		return "", fmt.Errorf("store a call to %s: %w", id.Tool, err)
+	}
+	return entered, nil
+}
+
+func (l *Log) earlier(tx *store.Tx, id Identity) (callID string, byKey bool, err error) {
+	if id.Key != "" {
+		used, err := tx.IdempotencyKey(id.Agent, id.Key, time.Now().Add(-l.limits().ResultRetention.Std()))
+		switch {
+		case err != nil:
+			return "", false, err
+		case used != nil && used.Fingerprint != id.key("").Fingerprint:
+			return "", false, fault.New(fault.Conflict, "This Idempotency-Key was used with another tool or other arguments. Use a new key for a new call.")
+		case used != nil:
+			return used.CallID, true, nil
+		}
+	}
+	// With no conversation, the one who missed an outcome may be someone else.
+	var collectSince time.Time
+	if id.Conversation != "" {
+		collectSince = time.Now().Add(-collectWindow)
+	}
+	callID, err = tx.Repeated(id.fingerprint(), collectSince)
+	return callID, false, err
+}
+
+// repeatable keeps the database off the path of tools that never wait. It is
+// asked even under "allow": the right may have changed while a call waited.
+type repeatable struct {
+	mu    sync.RWMutex
+	until map[agentTool]time.Time
+}
+
+type agentTool struct {
+	agent string
+	tool  tool.Ref
+}
+
+func (r *repeatable) has(agent string, ref tool.Ref) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	_, found := r.until[agentTool{agent, ref}]
+	return found
+}
+
+func (r *repeatable) add(agent string, ref tool.Ref, expires time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.until == nil {
+		r.until = map[agentTool]time.Time{}
+	}
+	if key, until := (agentTool{agent, ref}), expires.Add(repeatSlack); until.After(r.until[key]) {
+		r.until[key] = until
+	}
+}
+
+func (r *repeatable) forget(now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.until, func(_ agentTool, until time.Time) bool { return until.Before(now) })
+}
+
+func (r *repeatable) load(ctx context.Context, db *store.DB) error {
+	all, err := store.Get(ctx, db, func(tx *store.Tx) ([]store.Repeatable, error) { return tx.Repeatables(time.Now().Add(-collectWindow)) })
+	for _, one := range all {
+		r.add(one.Agent, one.Tool, one.Expires)
+	}
+	return err
+}

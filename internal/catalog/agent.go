@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/policy"
+	"toolgate/internal/rawjson"
+	"toolgate/internal/schema"
+	"toolgate/internal/tool"
+)
+
+const waitDefinition = `{"name":"` + tool.WaitFunction + `","title":"Wait for a call",` +
+	`"description":"Gives the outcome of an earlier call that was pending or still running, after waiting a little for it. It never starts or repeats a call.",` +
+	`"inputSchema":{"type":"object","properties":{"call_id":{"type":"string","description":"The call_id that the earlier call answered with."}},"required":["call_id"]},` +
+	`"annotations":{"readOnlyHint":true}}`
+
+// An Agent is who calls, with its rights.
+type Agent struct {
+	Name   string
+	Spec   config.Agent
+	Grants policy.Grants
+	// Tools returns what the agent may see, in a stable order.
+	Tools func() []*Tool
+	// Listed returns the definitions that the agent is shown: of those tools,
+	// and of the wait function if it may need that.
+	Listed func() []rawjson.Object
+}
+
+func (s *Snapshot) newAgent(name string, spec config.Agent) *Agent {
+	agent := &Agent{Name: name, Spec: spec, Grants: policy.NewGrants(spec.Grants)}
+	agent.Tools = sync.OnceValue(func() (visible []*Tool) {
+		granted := map[string]bool{}
+		for ref := range agent.Grants {
+			granted[ref.Server] = true
+		}
+		for _, server := range slices.Sorted(maps.Keys(granted)) {
+			for _, t := range s.Servers[server].Tools.All {
+				if s.Visible(agent, t) {
+					visible = append(visible, t)
+				}
+			}
+		}
+		return visible
+	})
+	agent.Listed = sync.OnceValue(func() (listed []rawjson.Object) {
+		for _, t := range agent.Tools() {
+			listed = append(listed, agent.Sees(t))
+		}
+		if agent.MayWait() {
+			listed = append(listed, rawjson.Members(jsontext.Value(waitDefinition)))
+		}
+		return listed
+	})
+	return agent
+}
+
+// Sees returns a tool's definition as the agent is shown it: without its presets.
+func (a *Agent) Sees(t *Tool) rawjson.Object {
+	presets := a.Grants.For(t.Ref).Presets
+	if len(presets) == 0 {
+		return t.Listed()
+	}
+	return t.Listed().With("inputSchema", schema.Without(t.InputSchema, slices.Collect(maps.Keys(presets))))
+}
+
+// MayWait reports whether any call of the agent can come to wait for a person.
+func (a *Agent) MayWait() bool {
+	return slices.ContainsFunc(a.Tools(), func(t *Tool) bool { return a.Grants.For(t.Ref).MayConfirm() })
+}
+
+// CheckGrant returns what is wrong with a grant's rules and presets, given the
+// tools that are known.
+func (s *Snapshot) CheckGrant(agent string, grant *policy.Grant) []fault.Detail {
+	if len(grant.Rules) == 0 && len(grant.Presets) == 0 {
+		return nil
+	}
+	var covered []schema.Arguments
+	if server := s.Servers[grant.Ref.Server]; server != nil {
+		for _, t := range server.Tools.All {
+			if t.Withheld == "" && (grant.Ref.Name == tool.Every || grant.Ref == t.Ref) {
+				covered = append(covered, t.Arguments())
+			}
+		}
+	}
+	return fault.Under(grant.Check(covered), "agents", agent, "grants", grant.Ref.String())
+}
+
+// Misfits is [Snapshot.CheckGrant] for the stored grants that match, which a
+// later discovery may have shown to be wrong.
+func (s *Snapshot) Misfits(match func(agent, server string) bool) (warnings []string) {
+	for name, agent := range s.Agents {
+		for ref, grant := range agent.Grants {
+			if match(name, ref.Server) && grant.Right != tool.Deny {
+				for _, detail := range s.CheckGrant(name, grant) {
+					warnings = append(warnings, printable(detail.String()))
+				}
+			}
+		}
+	}
+	slices.Sort(warnings)
+	return warnings
+}

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"toolgate/internal/store"
+)
+
+const (
+	// dispatchEvery is how soon an expiry or a server's return is acted on.
+	dispatchEvery = 500 * time.Millisecond
+	// backlogPause spares a server that answers probes and yet refuses calls.
+	backlogPause = 2 * time.Second
+)
+
+// background is the work that outlives the request that began it.
+type background struct {
+	work sync.WaitGroup
+	// busy has the servers whose backlog is being run.
+	busy sync.Map
+
+	mu      sync.Mutex
+	stopped bool
+}
+
+// Run expires waiting calls, and runs approved ones when their server returns.
+// When ctx ends it waits for those that are running.
+func (g *Gate) Run(ctx context.Context) {
+	defer g.leases.releaseAll()
+	defer g.stopBackground()
+	g.inBackground(ctx, func(context.Context) { g.leases.keepAlive(ctx, g.catalog.Limits) })
+	for err := g.DenyOrphans(ctx); ; err = g.dispatch(ctx) {
+		if err != nil && ctx.Err() == nil {
+			g.logger.Error("could not attend to the waiting calls", "error", err)
+		}
+		select {
+		case <-time.After(dispatchEvery):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// DenyOrphans ends the waiting calls of agents and servers that are gone.
+func (g *Gate) DenyOrphans(ctx context.Context) error {
+	denied, err := g.log.DenyOrphans(ctx)
+	g.releaseAll(denied)
+	return err
+}
+
+func (g *Gate) dispatch(ctx context.Context) error {
+	expired, expireErr := g.log.Expire(ctx, time.Now())
+	g.releaseAll(expired)
+	awaited, err := store.Get(ctx, g.db, (*store.Tx).ServersAwaited)
+	for _, name := range awaited {
+		if server := g.catalog.Snapshot().Servers[name]; server != nil && (server.Disabled || server.Connection.Health().Online) {
+			if _, busy := g.background.busy.LoadOrStore(name, true); !busy {
+				g.inBackground(ctx, func(ctx context.Context) { g.runBacklog(ctx, name) })
+			}
+		}
+	}
+	return errors.Join(expireErr, err)
+}
+
+// runBacklog runs a server's approved calls one by one, in the order they were made.
+func (g *Gate) runBacklog(ctx context.Context, server string) {
+	defer g.background.busy.Delete(server)
+	for g.runApproved(ctx, store.ApprovalFilter{Server: server}) {
+		continue
+	}
+	select {
+	case <-time.After(backlogPause):
+	case <-g.draining:
+	}
+}
+
+// inBackground starts work that nothing cancels, unless the gate has stopped.
+func (g *Gate) inBackground(ctx context.Context, work func(context.Context)) {
+	b := &g.background
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.stopped {
+		b.work.Go(func() { work(context.WithoutCancel(ctx)) })
+	}
+}
+
+func (g *Gate) stopBackground() {
+	b := &g.background
+	b.mu.Lock()
+	b.stopped = true
+	b.mu.Unlock()
+	b.work.Wait()
+}
+
+func (g *Gate) releaseAll(finished []store.Call) {
+	for _, c := range finished {
+		g.leases.release(c.ID)
+	}
+}

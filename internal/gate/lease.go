@@ -1,0 +1,119 @@
+package gate
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"toolgate/internal/call"
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/conversation"
+	"toolgate/internal/tool"
+)
+
+// leasesTogether bounds the sessions that are pinged or closed at a time.
+const leasesTogether = 16
+
+// leases keep open the upstream session of each waiting call, even past the
+// end of its conversation: the call may need the basket that was filled in it.
+type leases struct {
+	mu     sync.Mutex
+	byCall map[string]lease
+}
+
+type lease struct {
+	session tool.Session
+	source  tool.Source
+	release func()
+}
+
+func (l *leases) take(ctx context.Context, callID string, c *conversation.Conversation, server *catalog.Server) tool.Session {
+	session, release := c.Session(ctx, server.Name, server.Connection.Source)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.byCall == nil {
+		l.byCall = map[string]lease{}
+	}
+	l.byCall[callID] = lease{session: session, source: server.Connection.Source, release: release}
+	return session
+}
+
+// session returns nil if the call has none that still leads to the server.
+func (l *leases) session(callID string, server *catalog.Server) tool.Session {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if held := l.byCall[callID]; held.source == server.Connection.Source {
+		return held.session
+	}
+	return nil
+}
+
+func (l *leases) release(callID string) {
+	l.mu.Lock()
+	held, found := l.byCall[callID]
+	delete(l.byCall, callID)
+	l.mu.Unlock()
+	if found {
+		held.release()
+	}
+}
+
+func (l *leases) releaseAll() {
+	l.mu.Lock()
+	all := slices.Collect(maps.Keys(l.byCall))
+	l.mu.Unlock()
+	giveUp := time.Now().Add(releasePatience)
+	together(all, func(callID string) {
+		if time.Now().Before(giveUp) {
+			l.release(callID)
+		}
+	})
+}
+
+// releasePatience bounds the farewells at a stop. A server that misses one
+// expires the session itself.
+const releasePatience = 5 * time.Second
+
+// keepAlive stops servers from expiring the sessions, until ctx ends.
+func (l *leases) keepAlive(ctx context.Context, limits func() config.Limits) {
+	for last := time.Now(); ; {
+		select {
+		case <-time.After(dispatchEvery): // not the whole interval, which is a setting and may shrink
+		case <-ctx.Done():
+			return
+		}
+		if time.Since(last) < limits().ProbeOnline.Std() {
+			continue
+		}
+		sessions := map[tool.Session]bool{}
+		l.mu.Lock()
+		for _, held := range l.byCall {
+			sessions[held.session] = true
+		}
+		l.mu.Unlock()
+		together(slices.Collect(maps.Keys(sessions)), func(session tool.Session) { session.KeepAlive(ctx) })
+		last = time.Now()
+	}
+}
+
+func together[T any](all []T, do func(T)) {
+	var group errgroup.Group
+	group.SetLimit(leasesTogether)
+	for _, one := range all {
+		group.Go(func() error { do(one); return nil })
+	}
+	_ = group.Wait() // none fails
+}
+
+// stateOf hides the server's session id, which is as good as a password to it.
+func stateOf(session tool.Session) string {
+	if session == nil || session.State() == "" {
+		return ""
+	}
+	return call.Digest(session.State())
+}

@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/call"
+	"toolgate/internal/catalog"
+	"toolgate/internal/policy"
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+// An Obstacle is why a waiting call may no longer run.
+type Obstacle string
+
+// The obstacles.
+const (
+	RightTaken     Obstacle = "right_taken"
+	RuleDenies     Obstacle = "rule_denies"
+	ToolChanged    Obstacle = "tool_changed"
+	ToolGone       Obstacle = "tool_gone"
+	ServerDisabled Obstacle = "server_disabled"
+	AddressChanged Obstacle = "address_changed"
+)
+
+// Explain puts the obstacle in words.
+func (o Obstacle) Explain() string {
+	return map[Obstacle]string{
+		RightTaken:     "the agent's right to the tool was taken away",
+		RuleDenies:     "a rule now denies it",
+		ToolChanged:    "the tool has changed since the call was made",
+		ToolGone:       "the tool is no longer offered",
+		ServerDisabled: "the server is disabled",
+		AddressChanged: "the server's address has changed since the call was made",
+	}[o]
+}
+
+// An Outlook is what approving a call would come to now.
+type Outlook struct {
+	// Obstacle says why it would not run at all.
+	Obstacle Obstacle
+	// Offline is set if it would have to wait for its server.
+	Offline bool
+	// NewSession is set if what the server held for its conversation is lost.
+	NewSession bool
+}
+
+// Outlook is for the person who decides.
+func (g *Gate) Outlook(a store.Approval) Outlook {
+	snapshot := g.catalog.Snapshot()
+	if obstacle := obstacleTo(a, snapshot); obstacle != "" {
+		return Outlook{Obstacle: obstacle}
+	}
+	server := snapshot.Servers[a.Tool.Server]
+	return Outlook{
+		Offline:    !server.Connection.Health().Online,
+		NewSession: a.Session != "" && a.Session != stateOf(g.leases.session(a.ID, server)),
+	}
+}
+
+// obstacleTo checks again all that let the call wait, and that the person
+// judged the same tool on the same server.
+func obstacleTo(a store.Approval, snapshot *catalog.Snapshot) Obstacle {
+	agent, server, t := snapshot.Agents[a.Agent], snapshot.Servers[a.Tool.Server], snapshot.Tool(a.Tool)
+	switch {
+	case agent == nil || !agent.Grants.Offers(a.Tool):
+		return RightTaken
+	case t != nil && t.Digest() != a.Definition:
+		return ToolChanged
+	case server.Disabled:
+		return ServerDisabled
+	case t == nil && len(server.Tools.All) > 0, t != nil && !server.Offers(t):
+		return ToolGone // a server that lists nothing may only be warming up
+	case addressOf(server) != a.Address:
+		return AddressChanged
+	}
+	facts := &policy.Facts{Agent: a.Agent, Arguments: jsontext.Value(a.WholeArguments), Context: jsontext.Value(a.WholeContext), Now: snapshot.Now()}
+	if agent.Grants.For(a.Tool).Decide(facts).Right == tool.Deny {
+		return RuleDenies
+	}
+	return ""
+}
+
+func addressOf(server *catalog.Server) string { return call.Digest(server.Spec.URL) }

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"time"
+
+	"toolgate/internal/tool"
+)
+
+// A Move takes a stored call from one status to another.
+type Move struct {
+	ID   string
+	From []tool.Status
+	To   tool.Status
+	At   time.Time
+	// Unexpired makes the move fail once the call's approval has expired.
+	Unexpired bool
+	// DecidedBy is set when a person makes the move.
+	DecidedBy string
+	// Reason and Result are for the log.
+	Reason    string
+	Result    Body
+	NeedsLook bool
+	// Whole is kept apart from the log, for a caller who comes back for it.
+	Whole *Whole
+}
+
+// A Whole is the outcome of a call with nothing cut or left out.
+type Whole struct{ Reason, Result string }
+
+// Move makes the move and returns the call after it. It returns nil if the call
+// is not in one of the From statuses: of moves that race, exactly one wins.
+func (tx *Tx) Move(m Move) (*Call, error) {
+	var q query
+	var finishedAt time.Time
+	if m.To.Final() {
+		finishedAt = m.At
+	}
+	set := `status = ` + q.arg(m.To) + `, reason = ` + q.arg(m.Reason) + `, finished_at = ` + q.arg(micros(finishedAt)) +
+		`, result = ` + q.arg(m.Result.Text) + `, result_size = ` + q.arg(m.Result.Size) + `, needs_look = ` + q.arg(m.NeedsLook)
+	if m.DecidedBy != "" {
+		set += `, decided_by = ` + q.arg(m.DecidedBy) + `, decided_at = ` + q.arg(micros(m.At))
+	}
+	q.and("id = " + q.arg(m.ID))
+	q.and("status IN " + among(&q, m.From))
+	if m.Unexpired {
+		q.and("EXISTS (SELECT 1 FROM approvals WHERE call_id = id AND expires_at > " + q.arg(micros(m.At)) + ")")
+	}
+	c, err := first(tx, (*Call).columns, `UPDATE calls SET `+set+q.where()+` RETURNING `+callColumns, q.args...)
+	if c == nil || !m.To.Final() {
+		return c, err
+	}
+	if m.Whole != nil {
+		err = tx.exec(`INSERT INTO results (call_id, stored_at, reason, result) VALUES ($1, $2, $3, $4)`, m.ID, micros(m.At), m.Whole.Reason, m.Whole.Result)
+	}
+	if err == nil {
+		err = tx.exec(`UPDATE approvals SET finished_at = $2, arguments = '', context = '' WHERE call_id = $1`, m.ID, micros(m.At))
+	}
+	if err == nil {
+		err = tx.tally([]Call{*c})
+	}
+	return c, err
+}
+
+// Whole returns nil if the call's whole outcome is not kept.
+func (tx *Tx) Whole(id string) (*Whole, error) {
+	return first(tx, func(w *Whole) []any { return []any{&w.Reason, &w.Result} }, `SELECT reason, result FROM results WHERE call_id = $1`, id)
+}
+
+// DeleteOldWholes deletes up to limit whole outcomes from before a time, and returns how many.
+func (tx *Tx) DeleteOldWholes(before time.Time, limit int) (int, error) {
+	return tx.change(`DELETE FROM results WHERE call_id IN (SELECT call_id FROM results WHERE stored_at < $1 LIMIT $2)`, micros(before), limit)
+}
+
+// Dismiss records that someone has looked into an unknown outcome. It returns
+// nil if the call needed no look.
+func (tx *Tx) Dismiss(id string) (*Call, error) {
+	return first(tx, (*Call).columns, `UPDATE calls SET needs_look = FALSE WHERE id = $1 AND needs_look RETURNING `+callColumns, id)
+}
