@@ -47,6 +47,7 @@ func runTranscripts(t *testing.T, folder string) {
 				env.Setenv(name, env.WorkDir)
 			}
 			env.Setenv("TOOLGATE_URL", "none until serve") // so that no script reaches a developer's own gateway
+			env.Setenv("GORACE", "atexit_sleep_ms=0")      // or each command would linger for a second under -race
 			env.Setenv("CRM_TOKEN", crmToken)
 			env.Setenv("CRM_URL", newCRM(t).URL)
 			env.Setenv("SHOP_URL", mcptest.NewServer(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "get_order"}}}).URL)
