@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/config"
 	"toolgate/internal/tool"
 )
 
@@ -29,6 +31,7 @@ func newAgentShowCommand() *cobra.Command {
 			s.gap()
 		}
 		s.showRights(agent)
+		s.warn(agent.Warnings)
 		return agent, nil
 	})
 }
@@ -38,12 +41,35 @@ func agentFacts(agent admin.Agent) (facts table) {
 	facts.field("Title", agent.Title)
 	facts.field("Description", agent.Description)
 	facts.field("Sees", count(agent.ToolCount, "tool"))
+	if agent.Hold != nil {
+		facts.field("Hold", agent.Hold.String())
+	}
 	label := "Grants"
 	for _, target := range slices.Sorted(maps.Keys(agent.Grants)) {
 		facts.add(label, target+": "+string(agent.Grants[target].Right))
 		label = ""
+		for _, term := range termsOf(agent.Grants[target]) {
+			facts.add(label, "  "+term)
+		}
 	}
 	return facts
+}
+
+// termsOf words what a grant says besides its right. Rules are numbered as in the log.
+func termsOf(grant config.Grant) (terms []string) {
+	for _, name := range slices.Sorted(maps.Keys(grant.Presets)) {
+		terms = append(terms, fmt.Sprintf("preset %s = %s", name, grant.Presets[name]))
+	}
+	for i, rule := range grant.Rules {
+		terms = append(terms, fmt.Sprintf("rule %d: %s when %s", i+1, rule.Then, rule.When))
+	}
+	if grant.Limit.Calls > 0 {
+		terms = append(terms, "limit "+grant.Limit.String())
+	}
+	if grant.ApprovalTimeout != 0 {
+		terms = append(terms, "approval timeout "+grant.ApprovalTimeout.String())
+	}
+	return terms
 }
 
 func (s *screen) showRights(agent admin.Agent) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
@@ -23,12 +24,14 @@ func newCallCommand() *cobra.Command {
 		Long: `Call a tool. It really runs, and is logged. Without --as, no grant applies.
 
 ARGS_JSON is one JSON object, or - to read it from standard input.
+A call that needs approval waits for the agent's hold, and is then pending.
 The exit status is 1 unless the call's status is ok.`,
 		Example: `  toolgate call schedule/free_slots --as reception '{"doctor": "dentist"}'`,
 		Args:    takes(1, 2),
 	}
 	cmd.Flags().StringVar(&trial.Agent, "as", "", "call under the rights of this `agent`")
 	cmd.Flags().StringVar(&trial.Conversation, "conversation", "", "call in the agent's conversation with this `id`")
+	contextJSON := cmd.Flags().String("context", "", "the conversation's context, as a JSON `object`, for presets and rules")
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (_ any, err error) {
 		trial.Tool = args[0]
@@ -39,6 +42,11 @@ The exit status is 1 unless the call's status is ok.`,
 		if cmd.Flags().Changed("as") && trial.Agent == "" {
 			return nil, usagef("--as needs the name of an agent")
 		}
+		if cmd.Flags().Changed("context") {
+			if trial.Context = jsontext.Value(*contextJSON); !isObject(trial.Context) {
+				return nil, usagef(`--context must be one JSON object with no repeated key, such as '{"phone": "555-0100"}'`)
+			}
+		}
 		if len(args) > 1 {
 			if trial.Arguments, err = readArguments(args[1], cmd.InOrStdin()); err != nil {
 				return nil, err
@@ -48,13 +56,35 @@ The exit status is 1 unless the call's status is ok.`,
 		if err != nil {
 			return nil, err
 		}
-		s.text(answer.Text)
+		if answer.Status.Final() {
+			s.text(answer.Text)
+		} else {
+			s.text(nextStep(answer))
+		}
 		if answer.Status != tool.OK {
 			return answer, fmt.Errorf("the call's status is %s (%s)", answer.Status, answer.CallID)
 		}
 		return answer, nil
 	})
 }
+
+// nextStep words a call that is not over for a person, as its own text is for a model.
+func nextStep(answer call.Answer) string {
+	words := "It is still running. See how it ends: toolgate calls ID"
+	switch answer.Status {
+	case tool.Pending:
+		words = `It has not run: it waits for a person.
+  toolgate approval show ID
+  toolgate approval approve ID
+  toolgate approval reject ID [REASON]`
+	case tool.Approved:
+		words = "It has not run yet: it waits for its server. See how it ends: toolgate calls ID"
+	default:
+	}
+	return strings.ReplaceAll(words, "ID", answer.CallID)
+}
+
+func isObject(value jsontext.Value) bool { return value.IsValid() && value.Kind() == '{' }
 
 func readArguments(argument string, stdin io.Reader) (arguments jsontext.Value, err error) {
 	arguments = jsontext.Value(argument)
@@ -63,7 +93,7 @@ func readArguments(argument string, stdin io.Reader) (arguments jsontext.Value, 
 			return nil, fmt.Errorf("read the arguments: %w", err)
 		}
 	}
-	if arguments = rawjson.TrimBOM(arguments); !arguments.IsValid() || arguments.Kind() != '{' {
+	if arguments = rawjson.TrimBOM(arguments); !isObject(arguments) {
 		return nil, usagef(`the arguments must be one JSON object with no repeated key, such as '{"doctor": "dentist"}'; ` +
 			"if your shell drops the quotes, pass - and pipe the JSON in")
 	}

@@ -3,14 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
@@ -18,13 +16,15 @@ import (
 	"toolgate/internal/tool"
 )
 
-const recentCalls = 20
+// usualRows is how much of a log fits a terminal.
+const usualRows = 20
 
 func newCallsCommand() *cobra.Command {
 	var (
-		filter admin.CallFilter
-		since  string
-		follow bool
+		filter  admin.CallFilter
+		since   string
+		follow  bool
+		dismiss bool
 	)
 	cmd := &cobra.Command{
 		Use:     "calls [ID]",
@@ -38,21 +38,28 @@ func newCallsCommand() *cobra.Command {
 	flags.StringVar(&filter.Tool, "tool", "", "only calls of the tool with this `name` on its server")
 	flags.StringVar(&filter.Status, "status", "", "only calls with this `status`, such as ok, error or denied")
 	flags.StringVar(&filter.Conversation, "conversation", "", "only calls in the conversation with this `id`")
+	flags.BoolVar(&filter.NeedsLook, "needs-look", false, "only unknown outcomes that may have changed data, until they are dismissed")
+	flags.BoolVar(&dismiss, "dismiss", false, "record that the unknown outcome of the call ID has been looked into")
 	flags.StringVar(&since, "since", "", "only calls since this `time`: 2h, 7d, or an RFC 3339 time")
-	flags.IntVarP(&filter.Limit, "limit", "n", recentCalls, "how many of the latest calls to show")
+	flags.IntVarP(&filter.Limit, "limit", "n", usualRows, "how many of the latest calls to show")
 	flags.BoolVarP(&follow, "follow", "f", false, "go on printing calls as they end; with --json, one to a line")
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (_ any, err error) {
 		if filter.Since, err = parseSince(since); err != nil {
 			return nil, err
 		}
+		if err := checkLimit("--limit", filter.Limit); err != nil {
+			return nil, err
+		}
 		switch {
-		case filter.Limit < 1 || filter.Limit > largestPage:
-			return nil, usagef("--limit must be from 1 to %d", largestPage)
 		case filter.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(filter.Status)):
 			return nil, usagef("--status must be one of %v", tool.Statuses())
 		case len(args) > 0 && follow:
 			return nil, usagef("give either an id or --follow")
+		case dismiss && len(args) == 0:
+			return nil, usagef("write it as: toolgate calls ID --dismiss")
+		case dismiss:
+			return dismissCall(ctx, c, s, args[0])
 		case len(args) > 0:
 			return showCall(ctx, c, s, args[0])
 		case follow:
@@ -87,6 +94,9 @@ func getCalls(ctx context.Context, c *client, filter admin.CallFilter) (admin.Pa
 		"limit": {strconv.Itoa(filter.Limit)}, "id": {filter.ID}, "agent": {filter.Agent}, "server": {filter.Server},
 		"tool": {filter.Tool}, "status": {filter.Status}, "conversation": {filter.Conversation},
 	}
+	if filter.NeedsLook {
+		query.Set("needs_look", "true")
+	}
 	if !filter.Since.IsZero() {
 		query.Set("since", filter.Since.Format(time.RFC3339Nano))
 	}
@@ -106,6 +116,10 @@ func (s *screen) showCalls(calls []admin.Call, filter admin.CallFilter) {
 			rows.add(callRow(c)...)
 		}
 		s.table(rows)
+		if filter.NeedsLook {
+			s.gap()
+			s.say(lookAdvice, "ID")
+		}
 	}
 }
 
@@ -123,42 +137,4 @@ func took(c admin.Call) string {
 		return "-"
 	}
 	return elapsed(c.DurationMS)
-}
-
-func showCall(ctx context.Context, c *client, s *screen, id string) (any, error) {
-	page, err := getCalls(ctx, c, admin.CallFilter{ID: id, Paging: admin.Paging{Limit: 1}})
-	if err != nil {
-		return nil, err
-	}
-	if len(page.Items) == 0 {
-		return nil, fmt.Errorf("the log has no call %q; 'toolgate calls' shows the ids", id)
-	}
-	found := page.Items[0]
-	var facts table
-	facts.field("Call", found.ID)
-	facts.field("Tool", calledTool(found))
-	facts.field("Agent", found.Agent)
-	facts.field("Admin", found.Admin)
-	facts.field("Conversation", found.Conversation)
-	facts.field("Door", found.Door)
-	facts.field("Started", moment(&found.StartedAt))
-	facts.field("Took", took(found))
-	facts.field("Status", string(found.Status))
-	facts.field("Reason", found.Reason)
-	facts.field("Arguments", keptBody(found.Arguments, found.ArgumentsSize))
-	facts.field("Result", keptBody(found.Result, found.ResultSize))
-	s.table(facts)
-	return found, nil
-}
-
-func keptBody(body jsontext.Value, size int) string {
-	switch {
-	case size > 0 && body == nil:
-		return fmt.Sprintf("not kept (%s)", count(size, "byte"))
-	case body.Kind() == '"':
-		return fmt.Sprintf("%s (of %s)", body, count(size, "byte"))
-	case body == nil:
-		return ""
-	}
-	return string(body)
 }

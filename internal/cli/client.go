@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -64,15 +66,50 @@ func get[Reply any](ctx context.Context, c *client, path string) (Reply, error) 
 }
 
 // getAll reads every page of a list.
-func getAll[Item any](ctx context.Context, c *client, path string) (all admin.Page[Item], _ error) {
-	for query := (url.Values{"limit": {strconv.Itoa(largestPage)}}); ; {
-		page, err := get[admin.Page[Item]](ctx, c, path+"?"+query.Encode())
-		all.Items = append(all.Items, page.Items...)
-		if err != nil || page.Next == nil {
+func getAll[Item any](ctx context.Context, c *client, path string) (admin.Page[Item], error) {
+	return getMatching[Item](ctx, c, path, url.Values{})
+}
+
+// getMatching is [getAll] with a filter.
+func getMatching[Item any](ctx context.Context, c *client, path string, filter url.Values) (all admin.Page[Item], _ error) {
+	for item, err := range each[Item](ctx, c, path, filter) {
+		if err != nil {
 			return all, err
 		}
-		query.Set("cursor", *page.Next)
+		all.Items = append(all.Items, item)
 	}
+	return all, nil
+}
+
+// each reads a list, a page at a time. An error ends it.
+func each[Item any](ctx context.Context, c *client, path string, filter url.Values) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		query := maps.Clone(filter)
+		query.Set("limit", strconv.Itoa(largestPage))
+		for {
+			page, err := get[admin.Page[Item]](ctx, c, path+"?"+query.Encode())
+			if err != nil {
+				yield(*new(Item), err)
+				return
+			}
+			for _, item := range page.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if page.Next == nil {
+				return
+			}
+			query.Set("cursor", *page.Next)
+		}
+	}
+}
+
+func checkLimit(flag string, n int) error {
+	if n < 1 || n > largestPage {
+		return usagef("%s must be from 1 to %d", flag, largestPage)
+	}
+	return nil
 }
 
 // send makes one request. A refusal comes back as a [fault.Problem].

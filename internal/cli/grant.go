@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -12,20 +13,18 @@ import (
 
 func newGrantCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "grant AGENT SERVER/TOOL allow|deny",
+		Use:   "grant AGENT SERVER/TOOL allow|confirm|deny",
 		Short: "Set an agent's right to a tool",
-		Long:  "Set an agent's right to a tool. It holds from the next call.\nSERVER/* stands for all of a server's tools, and an exact name beats it.",
+		Long: "Set an agent's right to a tool. It holds from the next call.\nUnder confirm, each call waits for a person: see 'toolgate approval'.\n" +
+			"SERVER/* stands for all of a server's tools, and an exact name beats it.",
 		Example: "  toolgate grant reception 'schedule/*' allow\n" +
-			"  toolgate grant reception schedule/cancel_booking deny",
+			"  toolgate grant reception schedule/cancel_booking confirm",
 		Args: takes(3, 3),
 	}
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
 		right := admin.Right{Tool: args[1], Right: tool.Right(args[2])}
-		if err := checkToolName(right.Tool); err != nil {
+		if err := cmp.Or(checkToolName(right.Tool), checkRight(right.Right)); err != nil {
 			return nil, err
-		}
-		if right.Right != tool.Allow && right.Right != tool.Deny {
-			return nil, usagef("the right is allow or deny, not %q", right.Right)
 		}
 		agent, err := send[admin.Agent](ctx, c, http.MethodPatch, pathOf("agents", args[0])+"/grants", right)
 		if err != nil {
@@ -35,6 +34,13 @@ func newGrantCommand() *cobra.Command {
 		s.warn(agent.Warnings)
 		return agent, nil
 	})
+}
+
+func checkRight(right tool.Right) error {
+	if right != tool.Allow && right != tool.Confirm && right != tool.Deny {
+		return usagef("the right is allow, confirm or deny, not %q", right)
+	}
+	return nil
 }
 
 func checkToolName(name string) error {

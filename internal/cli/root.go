@@ -68,6 +68,7 @@ func newRoot() *cobra.Command {
 	section("Connect tools to it:", connectorCommands()...)
 	section("Manage it:", newApplyCommand(), newExportCommand(), newStatusCommand(), newServerCommand(),
 		newAgentCommand(), newGrantCommand(), newKeyCommand(), newCallCommand(), newCallsCommand())
+	section("Oversee it:", newApprovalCommand(), newRuleCommand(), newReviewCommand(), newAuditCommand())
 	return root
 }
 

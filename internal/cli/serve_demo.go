@@ -17,8 +17,8 @@ The demo clinic is open at %[1]s
 
   schedule   four tools, behind a tunnel
   printer    two tools, over HTTP with a credential
-  reception  an agent that may use them all
-  website    an agent that may only read the schedule
+  reception  an agent that may use them all, but needs approval to cancel a booking
+  website    an agent that may read the schedule, and is denied cancelling
 
 In another terminal, call a tool with reception's key:
 
@@ -35,6 +35,12 @@ See how it stands, change a right, use it, and read the log:
   %[5]s grant website schedule/book_slot allow
   %[5]s call schedule/book_slot --as website '{"doctor": "dentist", "time": "10:00", "patient": "a visitor"}'
   %[5]s calls
+
+Have reception cancel that booking. The call waits, and runs only when you approve it:
+
+  %[5]s call schedule/cancel_booking --as reception '{"booking": 1}'
+  %[5]s approval list
+  %[5]s approval approve $(%[5]s approval list --quiet)
 
 Ctrl-C ends the demo.
 

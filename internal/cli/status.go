@@ -9,19 +9,24 @@ import (
 )
 
 type gatewayStatus struct {
-	URL     string         `json:"url"`
-	Servers []admin.Server `json:"servers"`
-	Agents  []admin.Agent  `json:"agents"`
+	URL       string          `json:"url"`
+	Servers   []admin.Server  `json:"servers"`
+	Agents    []admin.Agent   `json:"agents"`
+	Attention admin.Attention `json:"attention"`
 }
 
 func newStatusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show how the gateway and its servers are doing", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "status", Short: "Show how the servers are doing, and what waits for people", Args: cobra.NoArgs}
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, _ []string) (any, error) {
 		servers, err := getAll[admin.Server](ctx, c, "/servers")
 		if err != nil {
 			return nil, err
 		}
 		agents, err := getAll[admin.Agent](ctx, c, "/agents")
+		if err != nil {
+			return nil, err
+		}
+		attention, err := get[admin.Attention](ctx, c, "/attention")
 		if err != nil {
 			return nil, err
 		}
@@ -32,6 +37,7 @@ func newStatusCommand() *cobra.Command {
 			s.gap()
 			s.showAgents(agents.Items)
 		}
-		return gatewayStatus{c.url.String(), servers.Items, agents.Items}, nil
+		s.showAttention(attention)
+		return gatewayStatus{c.url.String(), servers.Items, agents.Items, attention}, nil
 	})
 }

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	// Agent is the agent with every right, whose key the tour shows.
+	// Agent is the agent that sees every tool, whose key the tour shows.
 	Agent = "reception"
 	// hallmark is the credential by which a demo knows its own data folder.
 	hallmark = "demo-printer"

@@ -21,8 +21,10 @@ agents:
   reception:
     title: Reception
     description: Books and cancels appointments, and prints tickets.
+    hold: 3s # short, so that one terminal can both call and approve
     grants:
       schedule/*: allow
+      schedule/cancel_booking: confirm
       printer/*: allow
   website:
     title: Website chat
@@ -30,3 +32,4 @@ agents:
     grants:
       schedule/list_doctors: allow
       schedule/free_slots: allow
+      schedule/cancel_booking: deny
