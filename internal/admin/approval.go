@@ -54,7 +54,8 @@ type ApprovalFilter struct {
 // Approvals lists the calls that wait, oldest first.
 func (s *Service) Approvals(ctx context.Context, in ApprovalFilter) (Page[Approval], error) {
 	filter := store.ApprovalFilter{
-		Agent: in.Agent, Server: in.Server, Status: cmp.Or(tool.Status(in.Status), tool.Pending), LiveAt: time.Now(), After: in.Cursor,
+		Agent: call.Storable(in.Agent), Server: call.Storable(in.Server), After: call.Storable(in.Cursor),
+		Status: cmp.Or(tool.Status(in.Status), tool.Pending), LiveAt: time.Now(),
 	}
 	found, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, in.Limit+1) })
 	return pageFrom(found, in.Paging, func(a store.Approval) (string, Approval) { return a.ID, s.viewApproval(a) }), err
@@ -62,15 +63,24 @@ func (s *Service) Approvals(ctx context.Context, in ApprovalFilter) (Page[Approv
 
 // Approval returns a call that waits or waited. Its arguments go when it is over.
 func (s *Service) Approval(ctx context.Context, in Identified) (Approval, error) {
-	filter := store.ApprovalFilter{ID: call.Storable(in.ID)}
-	found, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, 1) })
+	a, err := s.findApproval(ctx, in.ID)
 	if err != nil {
 		return Approval{}, err
 	}
-	if len(found) == 0 || in.ID == "" {
-		return Approval{}, fault.New(fault.NotFound, "There is no approval %q. `toolgate approval list` shows those that wait.", in.ID)
+	s.Gate.CheckSession(ctx, a)
+	return s.viewApproval(a), nil
+}
+
+func (s *Service) findApproval(ctx context.Context, id string) (store.Approval, error) {
+	filter := store.ApprovalFilter{ID: call.Storable(id)}
+	found, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, 1) })
+	if err != nil {
+		return store.Approval{}, err
 	}
-	return s.viewApproval(found[0]), nil
+	if len(found) == 0 || id == "" {
+		return store.Approval{}, fault.New(fault.NotFound, "There is no approval %q. `toolgate approval list` shows those that wait.", id)
+	}
+	return found[0], nil
 }
 
 func (s *Service) viewApproval(a store.Approval) Approval {
@@ -151,12 +161,12 @@ func (s *Service) Approve(ctx context.Context, in Approve) (Decision, error) {
 func (s *Service) Reject(ctx context.Context, in Reject) (Decision, error) {
 	reason := ""
 	if in.Body != nil {
-		reason = call.Storable(strings.TrimSpace(in.Body.Reason))
+		reason = strings.TrimSpace(in.Body.Reason)
 	}
-	if len([]rune(reason)) > maxReason {
-		return Decision{}, fault.New(fault.Invalid, "The reason may have at most %d characters.", maxReason)
+	if len([]rune(reason)) > maxReason || reason != call.Storable(reason) {
+		return Decision{}, fault.New(fault.Invalid, "The reason must be text of at most %d characters, none of them NUL.", maxReason)
 	}
-	_, err := s.Approval(ctx, Identified{in.ID})
+	_, err := s.findApproval(ctx, in.ID)
 	if err == nil {
 		err = s.Gate.Reject(ctx, in.ID, actorOf(ctx), reason)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"toolgate/internal/call"
 	"toolgate/internal/store"
 )
 
@@ -27,7 +28,9 @@ type EntryFilter struct {
 
 // Audit returns a page of the audit trail, newest first.
 func (s *Service) Audit(ctx context.Context, in EntryFilter) (Page[Entry], error) {
-	filter := store.EntryFilter{Actor: in.Actor, Action: in.Action, Subject: in.Subject, Before: in.Cursor}
+	filter := store.EntryFilter{
+		Actor: call.Storable(in.Actor), Action: call.Storable(in.Action), Subject: call.Storable(in.Subject), Before: call.Storable(in.Cursor),
+	}
 	found, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Entry, error) { return tx.Entries(filter, in.Limit+1) })
 	return pageFrom(found, in.Paging, func(e store.Entry) (string, Entry) { return e.ID, Entry(e) }), err
 }

@@ -75,7 +75,7 @@ func (l *Log) Requeue(ctx context.Context, id string) error {
 func (l *Log) Finish(ctx context.Context, row store.Call, outcome Outcome) error {
 	m := store.Move{
 		ID: row.ID, From: []tool.Status{tool.Running}, To: row.Status, Reason: row.Reason, Result: row.Result, NeedsLook: row.NeedsLook,
-		Whole: &store.Whole{Reason: Storable(outcome.Reason), Result: string(outcome.Result)},
+		Whole: &store.Whole{Reason: Storable(outcome.Reason), Result: Storable(string(outcome.Result))},
 	}
 	_, err := l.move(ctx, func(tx *store.Tx, c store.Call) error {
 		if c.Status == tool.Unavailable || c.Status == tool.Withdrawn {

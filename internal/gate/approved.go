@@ -14,7 +14,10 @@ import (
 // storeAgain is the pause before another try at storing an approved call's outcome.
 const storeAgain = time.Second
 
-var errNotClaimed = errors.New("the call was withdrawn, expired or started by someone else")
+var (
+	errNotClaimed = errors.New("the call was withdrawn, expired or started by someone else")
+	errOvertaken  = errors.New("the configuration changed while the call was being claimed")
+)
 
 // Approve decides a pending call and starts it, whether or not its caller still waits.
 func (g *Gate) Approve(ctx context.Context, id, by string) error {
@@ -34,19 +37,19 @@ func (g *Gate) Reject(ctx context.Context, id, by, reason string) error {
 	return nil
 }
 
-// runApproved runs the oldest approved call that matches. It reports whether
-// there was one, and it no longer waits.
-func (g *Gate) runApproved(ctx context.Context, filter store.ApprovalFilter) bool {
+// runApproved runs the oldest approved call that matches. It returns its id,
+// or "" if there is none, and whether it no longer waits.
+func (g *Gate) runApproved(ctx context.Context, filter store.ApprovalFilter) (id string, settled bool) {
 	filter.Status, filter.LiveAt = tool.Approved, time.Now()
 	found, err := store.Get(ctx, g.db, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, 1) })
-	settled := false
 	if len(found) > 0 {
+		id = found[0].ID
 		settled, err = g.run(ctx, found[0])
 	}
 	if err != nil {
 		g.logger.Error("could not run an approved call", "error", err)
 	}
-	return settled
+	return id, settled
 }
 
 func (g *Gate) run(ctx context.Context, a store.Approval) (settled bool, _ error) {
@@ -74,6 +77,10 @@ func (g *Gate) run(ctx context.Context, a store.Approval) (settled bool, _ error
 	outcome := p.send(ctx, func() error {
 		if claimed, claimErr = g.log.Start(ctx, a.ID); !claimed {
 			return errNotClaimed
+		}
+		// The claim may have queued behind the very write that took the right away.
+		if latest := g.catalog.Snapshot(); latest != snapshot && obstacleTo(a, latest) != "" {
+			return errOvertaken
 		}
 		return nil
 	})

@@ -56,7 +56,7 @@ func (g *Gate) dispatch(ctx context.Context) error {
 	g.releaseAll(expired)
 	awaited, err := store.Get(ctx, g.db, (*store.Tx).ServersAwaited)
 	for _, name := range awaited {
-		if server := g.catalog.Snapshot().Servers[name]; server != nil && (server.Disabled || server.Connection.Health().Online) {
+		if g.answers(name) {
 			if _, busy := g.background.busy.LoadOrStore(name, true); !busy {
 				g.inBackground(ctx, func(ctx context.Context) { g.runBacklog(ctx, name) })
 			}
@@ -66,15 +66,28 @@ func (g *Gate) dispatch(ctx context.Context) error {
 }
 
 // runBacklog runs a server's approved calls one by one, in the order they were made.
+// It passes over one that the server will not take, which must not hold up the rest.
 func (g *Gate) runBacklog(ctx context.Context, server string) {
 	defer g.background.busy.Delete(server)
-	for g.runApproved(ctx, store.ApprovalFilter{Server: server}) {
-		continue
+	for last := ""; g.answers(server); {
+		var settled bool
+		if last, settled = g.runApproved(ctx, store.ApprovalFilter{Server: server, After: last}); last == "" {
+			return
+		}
+		if !settled && g.answers(server) {
+			select {
+			case <-time.After(backlogPause):
+			case <-g.draining:
+				return
+			}
+		}
 	}
-	select {
-	case <-time.After(backlogPause):
-	case <-g.draining:
-	}
+}
+
+// answers reports whether a server's approved calls can be settled now.
+func (g *Gate) answers(name string) bool {
+	server := g.catalog.Snapshot().Servers[name]
+	return server != nil && (server.Disabled || server.Connection.Health().Online)
 }
 
 // inBackground starts work that nothing cancels, unless the gate has stopped.

@@ -13,6 +13,8 @@ import (
 
 // A meter remembers when the calls that count against one grant's limit began.
 type meter struct {
+	turn sync.Mutex // see [passage.takeTurn]
+
 	mu     sync.Mutex // held across the one reading of the log
 	rate   config.Rate
 	starts []time.Time // oldest first
@@ -23,14 +25,29 @@ type meterKey struct {
 	grant tool.Ref
 }
 
+func (p *passage) grantMeter() *meter {
+	stored, _ := p.gate.meters.LoadOrStore(meterKey{p.agent.Name, p.grant.Ref}, new(meter))
+	return stored.(*meter)
+}
+
+// takeTurn lets a limited grant's calls in one by one, until each is stored.
+// Otherwise a repeat could be refused for what the call that it repeats has spent.
+func (p *passage) takeTurn() (end func()) {
+	if p.grant.Limit.Calls == 0 || p.request.IdempotencyKey == "" && !p.grant.MayConfirm() {
+		return func() {}
+	}
+	m := p.grantMeter()
+	m.turn.Lock()
+	return sync.OnceFunc(m.turn.Unlock)
+}
+
 // spend counts the call against its grant's limit, or says how long until it could.
 func (p *passage) spend(ctx context.Context) (wait time.Duration, err error) {
 	rate, now := p.grant.Limit, p.row.StartedAt
 	if rate.Calls == 0 {
 		return 0, nil
 	}
-	stored, _ := p.gate.meters.LoadOrStore(meterKey{p.agent.Name, p.grant.Ref}, new(meter))
-	m := stored.(*meter)
+	m := p.grantMeter()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	since := now.Add(-rate.Window())

@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"context"
+	"time"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/call"
@@ -9,6 +12,9 @@ import (
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
+
+// sessionCheckPatience is short, since a person waits for it.
+const sessionCheckPatience = time.Second
 
 // An Obstacle is why a waiting call may no longer run.
 type Obstacle string
@@ -55,6 +61,20 @@ func (g *Gate) Outlook(a store.Approval) Outlook {
 	return Outlook{
 		Offline:    !server.Connection.Health().Online,
 		NewSession: a.Session != "" && a.Session != stateOf(g.leases.session(a.ID, server)),
+	}
+}
+
+// CheckSession asks the server whether it still knows a waiting call's session,
+// so that the [Outlook] is not as old as the last keep-alive.
+func (g *Gate) CheckSession(ctx context.Context, a store.Approval) {
+	server := g.catalog.Snapshot().Servers[a.Tool.Server]
+	if a.Session == "" || server == nil || !server.Connection.Health().Online {
+		return
+	}
+	if session := g.leases.session(a.ID, server); session != nil {
+		ctx, cancel := context.WithTimeout(ctx, sessionCheckPatience)
+		defer cancel()
+		session.KeepAlive(ctx)
 	}
 }
 

@@ -33,6 +33,8 @@ type passage struct {
 	row   store.Call
 	cause string // the end of the outcome's reason that came from the server
 	meter *meter // that the call was counted by
+
+	endTurn func()
 }
 
 // pass takes a call for a visible tool through the remaining steps.
@@ -54,6 +56,8 @@ func (p *passage) pass(ctx context.Context) (_ call.Outcome, err error) {
 		return p.run(ctx), nil
 	}
 
+	p.endTurn = p.takeTurn()
+	defer p.endTurn()
 	id, err := p.gate.log.Earlier(ctx, p.identity())
 	if id == "" && err == nil {
 		var outcome call.Outcome
@@ -64,6 +68,7 @@ func (p *passage) pass(ctx context.Context) (_ call.Outcome, err error) {
 	if id != p.row.ID {
 		p.refund()
 	}
+	p.endTurn()
 	switch {
 	case fault.Is(err, fault.Conflict):
 		return call.Outcome{}, err
@@ -82,7 +87,7 @@ func (p *passage) decide(ctx context.Context) (_ call.Outcome, follow string, _ 
 	decision := p.grant.Decide(&policy.Facts{
 		Agent: p.agent.Name, Arguments: p.request.Arguments, Context: p.conversation.Context, Now: p.row.StartedAt.In(p.snapshot.Location),
 	})
-	p.row.Rule = decision.Rule
+	p.row.Rule = call.Storable(decision.Rule)
 	if decision.Right != tool.Allow && decision.Right != tool.Confirm {
 		return p.finish(ctx, p.outcome(tool.Denied, "The owner's rules do not allow this call, so it did not run. Do not repeat it as it is.")), "", nil
 	}
@@ -99,6 +104,7 @@ func (p *passage) decide(ctx context.Context) (_ call.Outcome, follow string, _ 
 	case p.request.IdempotencyKey != "":
 		return p.runKeyed(ctx)
 	}
+	p.endTurn()
 	return p.run(ctx), "", nil
 }
 
@@ -118,6 +124,7 @@ func (p *passage) run(ctx context.Context) call.Outcome {
 // runKeyed is run for a call that must be there to replay.
 func (p *passage) runKeyed(ctx context.Context) (_ call.Outcome, follow string, err error) {
 	outcome := p.send(ctx, func() error {
+		defer p.endTurn()
 		running := p.row
 		running.Status, running.Arguments = tool.Running, p.keep(p.request.Arguments)
 		if follow, err = p.gate.log.Begin(ctx, p.identity(), running); follow != p.row.ID {
@@ -134,6 +141,10 @@ func (p *passage) runKeyed(ctx context.Context) (_ call.Outcome, follow string, 
 	p.settle(outcome)
 	if err := p.gate.log.Finish(ctx, p.row, outcome); err != nil {
 		p.gate.logger.Error("could not store a call's outcome", "call", p.row.ID, "error", err)
+		// Or a replay would say "running" until the next start.
+		p.gate.inBackground(ctx, func(ctx context.Context) {
+			_ = p.gate.insist(func() error { return p.gate.log.Finish(ctx, p.row, outcome) }) // logged above
+		})
 	}
 	return outcome, "", nil
 }

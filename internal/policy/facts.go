@@ -25,23 +25,39 @@ type Facts struct {
 
 func (f *Facts) variables() map[string]any {
 	if f.converted == nil {
-		f.converted = map[string]any{"args": native(f.Arguments), "context": native(f.Context), "agent": f.Agent, "now": f.Now}
+		f.converted = map[string]any{"args": members(f.Arguments), "context": members(f.Context), "agent": f.Agent, "now": f.Now}
 	}
 	return f.converted
 }
 
+func members(value jsontext.Value) map[string]any {
+	object := map[string]any{}
+	for _, m := range rawjson.Members(value) {
+		object[m.Name] = native(m.Value)
+	}
+	return object
+}
+
+// native fails a whole list or object for one number in it that is not exact,
+// as CEL would take that for equal to anything when it compares two of them.
 func native(value jsontext.Value) any {
 	switch value.Kind() {
 	case '{':
-		object := map[string]any{}
-		for _, m := range rawjson.Members(value) {
-			object[m.Name] = native(m.Value)
+		object := members(value)
+		for _, member := range object {
+			if _, failed := member.(*types.Err); failed {
+				return member
+			}
 		}
 		return object
 	case '[':
 		list := []any{}
 		for _, element := range rawjson.Elements(value) {
-			list = append(list, native(element))
+			converted := native(element)
+			if _, failed := converted.(*types.Err); failed {
+				return converted
+			}
+			list = append(list, converted)
 		}
 		return list
 	case '"':

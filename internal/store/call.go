@@ -121,7 +121,7 @@ func (tx *Tx) CountCalls(f CallFilter) (int, error) {
 // newest first. The filter's tools are narrowed by except.
 func (tx *Tx) Admitted(f CallFilter, except []string, limit int) ([]time.Time, error) {
 	q := f.query()
-	q.and("status NOT IN ('denied', 'invalid', 'limited', 'unavailable')")
+	q.and("(status NOT IN ('denied', 'invalid', 'limited', 'unavailable') OR decided_by <> '')")
 	if len(except) > 0 {
 		q.and("tool NOT IN " + among(&q, except))
 	}
@@ -139,5 +139,6 @@ func (tx *Tx) Call(id string) (*Call, error) {
 func (tx *Tx) DeleteOldCalls(before time.Time, limit int) (int, error) {
 	return tx.change(`DELETE FROM calls WHERE id IN
 		(SELECT id FROM calls WHERE id < $1 AND finished_at < $3
-			AND NOT EXISTS (SELECT 1 FROM results WHERE call_id = id) ORDER BY id LIMIT $2)`, firstID(callPrefix, before), limit, micros(before))
+			AND NOT EXISTS (SELECT 1 FROM results WHERE call_id = id)
+			AND NOT EXISTS (SELECT 1 FROM idempotency_keys WHERE call_id = id) ORDER BY id LIMIT $2)`, firstID(callPrefix, before), limit, micros(before))
 }
