@@ -1,6 +1,6 @@
 TOOL := go tool -modfile=tools/go.mod
 
-.PHONY: build test lint lint-go lint-ts cross bench
+.PHONY: build test lint lint-go lint-ts cross crash bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/toolgate
@@ -25,6 +25,10 @@ lint-ts: node_modules/.package-lock.json
 cross:
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet ./...
+
+# Kills a gateway at each step of an approval. For other rounds: make crash FLAGS='-seed 2'
+crash:
+	go test -C e2e -timeout 30m -run AcrossAKill -rounds 200 $(FLAGS)
 
 # For example: make bench FLAGS='-cases small,tunnel -rounds 3'
 bench:
