@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,9 +34,11 @@ func (r *rig) startGateway(ctx context.Context, config string) (*gateway, error)
 	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
 		return nil, err
 	}
+	transport := loopback.NewTransport()
+	transport.MaxIdleConnsPerHost = fillers
 	g := &gateway{
 		adminKey: secret.NewToken("tg_admin_"),
-		client:   &http.Client{Transport: loopback.NewTransport(), Timeout: adminTimeout},
+		client:   &http.Client{Transport: transport, Timeout: adminTimeout},
 	}
 	cmd := r.command(ctx, "toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(folder, "data"), "--config", file)
 	cmd.Env = append(cmd.Env, "TOOLGATE_ADMIN_KEY="+g.adminKey)
@@ -92,18 +95,25 @@ func (g *gateway) loggedCalls(ctx context.Context, servers ...string) (map[strin
 
 // get reads a route of the management API.
 func (g *gateway) get(ctx context.Context, route string, into any) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, g.url+"/api/v1"+route, nil)
+	return g.request(ctx, g.adminKey, "GET "+route, "", http.StatusOK, into)
+}
+
+// request fails unless the REST API answers with the wanted code.
+func (g *gateway) request(ctx context.Context, key, route, body string, want int, into any) error {
+	method, path, _ := strings.Cut(route, " ")
+	req, err := http.NewRequestWithContext(ctx, method, g.url+"/api/v1"+path, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+g.adminKey)
+	req.Header.Set("Authorization", "Bearer "+key)
+	req.Header.Set("Content-Type", "application/json")
 	resp, err := g.client.Do(req)
 	if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("GET %s: %s", route, resp.Status)
+	if resp.StatusCode != want {
+		return fmt.Errorf("%s: %s", route, resp.Status)
 	}
 	return json.UnmarshalRead(resp.Body, into)
 }

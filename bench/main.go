@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"toolgate/bench/internal/loopback"
+	"toolgate/internal/config"
 )
 
 // A scenario starts the processes that it needs, measures those of its cases
@@ -29,13 +30,14 @@ type scenario struct {
 
 // scenarios lists them all. Each has a file of its own.
 func scenarios() []scenario {
-	return []scenario{callsScenario()}
+	return []scenario{callsScenario(), approvalsScenario()}
 }
 
 type options struct {
 	cases    []string
 	rounds   int
 	duration time.Duration
+	waiting  int
 }
 
 func (o options) wants(name string) bool { return slices.Contains(o.cases, name) }
@@ -46,6 +48,7 @@ func main() {
 	cases := flag.String("cases", strings.Join(allCases(), ","), "the `names` of the cases to measure")
 	flag.IntVar(&o.rounds, "rounds", 5, "how often to measure each case")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long a case runs in one round")
+	flag.IntVar(&o.waiting, "waiting", 10_000, "how many calls wait for a person in the cases waiting and wake")
 	flag.Parse()
 	o.cases = strings.Split(*cases, ",")
 
@@ -99,6 +102,9 @@ func (o options) check() error {
 	}
 	if o.rounds < 1 || o.duration < time.Millisecond {
 		return errors.New("-rounds must be at least 1, and -duration at least 1ms")
+	}
+	if most := waitingAgents * (config.Limits{}).WithDefaults().WaitingCalls; o.waiting < 0 || o.waiting > most {
+		return fmt.Errorf("-waiting must be from 0 to %d, which is the limit of %d agents", most, waitingAgents)
 	}
 	return nil
 }
