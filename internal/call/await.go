@@ -25,6 +25,13 @@ func (l *Log) Await(ctx context.Context, id string) (Outcome, error) {
 	return l.outcome(context.WithoutCancel(ctx), id)
 }
 
+// Awaited reports whether any request is waiting for the call to end.
+func (l *Log) Awaited(id string) bool {
+	l.feed.mu.Lock()
+	defer l.feed.mu.Unlock()
+	return l.feed.endings[id] != nil
+}
+
 // Collect records that the caller has had a final outcome, so that the same
 // request once more is a new call.
 func (l *Log) Collect(ctx context.Context, id string) error {

@@ -14,7 +14,6 @@ import (
 // cannot run. It refuses what two parsers could read differently, so that the
 // server acts on the arguments that were judged and logged.
 func (p *passage) shapeArguments() (refusal string) {
-	const misfit = "The arguments do not fit, so the call did not run: "
 	arguments := jsontext.Value(bytes.TrimSpace(rawjson.TrimBOM(p.request.Arguments)))
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = jsontext.Value("{}")
@@ -22,7 +21,7 @@ func (p *passage) shapeArguments() (refusal string) {
 	p.request.Arguments = arguments
 	object, err := rawjson.ParseStrictObject(arguments, p.snapshot.Settings.Limits.JSONDepth)
 	if err != nil {
-		return fmt.Sprintf(misfit+"they must be one JSON object: %v", err)
+		return p.misfit(fmt.Errorf("they must be one JSON object: %w", err))
 	}
 	if p.tool.Withheld != "" {
 		return "The tool is withheld, so the call did not run: " + p.tool.Withheld
@@ -34,9 +33,15 @@ func (p *passage) shapeArguments() (refusal string) {
 		p.request.Arguments = object.JSON()
 	}
 	if err := p.validate(); err != nil {
-		return misfit + err.Error()
+		return p.misfit(err)
 	}
 	return ""
+}
+
+// misfit words a refusal whose cause may quote the arguments.
+func (p *passage) misfit(cause error) string {
+	p.cause = ": " + cause.Error()
+	return "The arguments do not fit, so the call did not run" + p.cause
 }
 
 func (p *passage) validate() error {

@@ -31,7 +31,7 @@ type passage struct {
 	conversation *conversation.Conversation
 
 	row   store.Call
-	cause string // the end of the outcome's reason that came from the server
+	cause string // the end of the outcome's reason that may quote the arguments
 	meter *meter // that the call was counted by
 
 	endTurn func()
@@ -191,7 +191,7 @@ func (p *passage) settle(outcome call.Outcome) {
 	p.row.Result = p.keep(outcome.Result)
 	p.row.NeedsLook = outcome.Status == tool.Unknown && !p.tool.ReadOnly
 	if p.metadataOnly() {
-		p.row.Reason = strings.TrimSuffix(p.row.Reason, p.cause)
+		p.row.Reason = call.Storable(strings.TrimSuffix(outcome.Reason, p.cause))
 	}
 	if outcome.Status == tool.Unavailable || outcome.Status == tool.Limited {
 		p.refund()
