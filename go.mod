@@ -29,6 +29,12 @@ require (
 )
 
 require (
+	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
+	github.com/wneessen/go-mail v0.8.1
+	golang.org/x/crypto v0.61.0 // indirect
+)
+
+require (
 	cel.dev/cel-go v0.33.4
 	cel.dev/expr v0.25.1 // indirect
 	github.com/antlr4-go/antlr/v4 v4.13.1 // indirect

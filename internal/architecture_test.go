@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"admin"},
 	{"gate"},
 	{"call"},
-	{"conversation"},
+	{"conversation", "notify"},
 	{"catalog"},
 	{"source/mcp"},
 	{"connector/bridge", "connector/forward", "connector/toolsts"},
@@ -50,6 +50,7 @@ var testLibraries = []string{
 	"net/http/httptest",
 	"github.com/google/go-cmp",
 	"github.com/rogpeppe/go-internal/testscript",
+	"github.com/standard-webhooks/standard-webhooks",
 	"go.uber.org/goleak",
 	"pgregory.net/rapid",
 }

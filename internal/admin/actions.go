@@ -17,6 +17,9 @@ func (s *Service) Register(api huma.API) {
 	add(t, "export", "GET /export", "Read the whole configuration, without secrets", s.Export)
 	add(t, "get-settings", "GET /settings", "Read the settings", s.Settings)
 	add(t, "put-settings", "PUT /settings", "Replace the settings", s.PutSettings)
+	add(t, "get-notify", "GET /notify", "Read where notices go, without secrets", s.Notify)
+	add(t, "put-notify", "PUT /notify", "Replace where notices go; a secret left out is kept", s.PutNotify)
+	add(t, "test-notify", "POST /notify/test", "Send a test notice on each channel now", s.TestNotify)
 
 	add(t, "list-servers", "GET /servers", "List the servers, without their tools", s.Servers)
 	add(t, "create-server", "POST /servers", "Add a server and discover its tools", s.CreateServer)
@@ -31,7 +34,7 @@ func (s *Service) Register(api huma.API) {
 	add(t, "create-credential", "POST /credentials", "Add a credential", s.CreateCredential)
 	add(t, "get-credential", "GET /credentials/{name}", "Read a credential, without its secret", s.Credential)
 	add(t, "put-credential", "PUT /credentials/{name}", "Replace a credential; a secret left out is kept", s.PutCredential)
-	add(t, "delete-credential", "DELETE /credentials/{name}", "Remove a credential that no server uses", s.DeleteCredential)
+	add(t, "delete-credential", "DELETE /credentials/{name}", "Remove a credential that nothing uses", s.DeleteCredential)
 
 	add(t, "list-agents", "GET /agents", "List the agents", s.Agents)
 	add(t, "create-agent", "POST /agents", "Add an agent", s.CreateAgent)

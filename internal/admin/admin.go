@@ -16,6 +16,7 @@ import (
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
 	"toolgate/internal/gate"
+	"toolgate/internal/notify"
 	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/tunnel"
@@ -23,13 +24,16 @@ import (
 
 // A Service manages one gateway.
 type Service struct {
-	DB      *store.DB
-	Box     *secret.Box
-	Catalog *catalog.Catalog
-	Gate    *gate.Gate
-	Log     *call.Log
-	Hub     *tunnel.Hub
-	Logger  *slog.Logger
+	DB       *store.DB
+	Box      *secret.Box
+	Catalog  *catalog.Catalog
+	Gate     *gate.Gate
+	Log      *call.Log
+	Hub      *tunnel.Hub
+	Notifier *notify.Notifier
+	Logger   *slog.Logger
+	// PublicURL is where people reach the gateway, with no slash at its end.
+	PublicURL string
 
 	changing sync.Mutex // one change at a time, from its commit to its snapshot
 }

@@ -36,7 +36,7 @@ type Applied struct {
 
 // A Change is what became of one object.
 type Change struct {
-	Kind   string `json:"kind" enum:"settings,credential,server,agent"`
+	Kind   string `json:"kind" enum:"settings,credential,server,agent,notify"`
 	Name   string `json:"name"`
 	Action string `json:"action" enum:"created,updated,unchanged,deleted"`
 }
@@ -201,6 +201,7 @@ func (s *Service) Export(ctx context.Context, _ struct{}) (config.Document, erro
 	for name, server := range stored.Servers {
 		document.Servers[name] = server.Spec
 	}
+	err = errors.Join(err, s.exportNotify(stored, &document))
 	return document, err
 }
 

@@ -16,7 +16,7 @@ type Credential struct {
 	// ID is its name, since "name" is the header or parameter of some types.
 	ID string `json:"id" required:"false" doc:"The name that servers know it by."`
 	config.Credential
-	UsedBy []string `json:"used_by" readOnly:"true" doc:"The servers that send it."`
+	UsedBy []string `json:"used_by" readOnly:"true" doc:"The servers that send it, and notify.email if it signs in with it."`
 }
 
 // Credentials lists the credentials.
@@ -58,14 +58,14 @@ func (s *Service) saveCredential(ctx context.Context, name string, spec config.C
 	return s.Credential(ctx, Named{name})
 }
 
-// DeleteCredential removes a credential that no server uses, and returns it as it was.
+// DeleteCredential removes a credential that nothing uses, and returns it as it was.
 func (s *Service) DeleteCredential(ctx context.Context, in Named) (last Credential, err error) {
 	err = s.change(ctx, func(tx *store.Tx, stored store.Config) error {
 		if last, err = viewCredential(stored, in.Name); err != nil {
 			return err
 		}
 		if len(last.UsedBy) > 0 {
-			return fault.New(fault.Conflict, "The credential %q is in use. Take it off these servers first: %s.", in.Name, strings.Join(last.UsedBy, ", "))
+			return fault.New(fault.Conflict, "The credential %q is in use. Take it off these first: %s.", in.Name, strings.Join(last.UsedBy, ", "))
 		}
 		return errors.Join(tx.DeleteCredential(in.Name), tx.Audit(actorOf(ctx), "credential."+Deleted, in.Name, ""))
 	})
@@ -81,5 +81,8 @@ func viewCredential(stored store.Config, name string) (Credential, error) {
 		}
 	}
 	slices.Sort(view.UsedBy)
+	if email := stored.Notify.Email; email != nil && email.Credential == name {
+		view.UsedBy = append(view.UsedBy, emailUser)
+	}
 	return view, err
 }

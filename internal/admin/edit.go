@@ -44,6 +44,7 @@ func (e *edit) apply(document config.Document, prune bool) error {
 	e.problems = document.Check()
 	e.checkReferences(document, prune)
 	e.checkGrants(document)
+	e.checkMailCredential(document, prune)
 	if err := fault.Refuse(e.problems); err != nil {
 		return err
 	}
@@ -62,6 +63,7 @@ func (e *edit) apply(document config.Document, prune bool) error {
 		func() error { return inOrder(document.Credentials, e.putCredential) },
 		func() error { return inOrder(document.Servers, e.putServer) },
 		func() error { return inOrder(document.Agents, e.putAgent) },
+		func() error { return e.putNotify(document.Notify, prune) },
 		func() error {
 			return pruneFrom(e, prune, "credential", e.stored.Credentials, document.Credentials, e.tx.DeleteCredential)
 		},

@@ -16,6 +16,7 @@ import (
 	"toolgate/internal/conversation"
 	"toolgate/internal/door"
 	"toolgate/internal/gate"
+	"toolgate/internal/notify"
 	"toolgate/internal/outbound"
 	"toolgate/internal/secret"
 	"toolgate/internal/source/mcp"
@@ -35,7 +36,9 @@ type Options struct {
 	AdminKeys map[string]string
 	// CAFile names certificates to trust beside the system's.
 	CAFile string
-	Logger *slog.Logger
+	// PublicURL is where people reach the gateway, with no slash at its end. Links start with it.
+	PublicURL string
+	Logger    *slog.Logger
 }
 
 // A Gateway is all the parts, joined.
@@ -51,6 +54,7 @@ type Gateway struct {
 	conversations *conversation.Registry
 	log           *call.Log
 	gate          *gate.Gate
+	notifier      *notify.Notifier
 	draining      chan struct{}
 }
 
@@ -78,7 +82,11 @@ func Open(ctx context.Context, options Options) (_ *Gateway, err error) {
 	g.conversations = conversation.NewRegistry(db, g.catalog.Limits, g.logger)
 	g.log = call.NewLog(db, g.catalog.Limits, g.logger)
 	g.gate = gate.New(gate.Options{DB: db, Catalog: g.catalog, Conversations: g.conversations, Log: g.log, Draining: g.draining, Logger: g.logger})
-	g.Admin = &admin.Service{DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Log: g.log, Hub: g.hub, Logger: g.logger}
+	g.notifier = notify.New(notify.Options{DB: db, Box: g.data.box, Catalog: g.catalog, Transport: g.transport, PublicURL: options.PublicURL, Logger: g.logger})
+	g.Admin = &admin.Service{
+		DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Log: g.log, Hub: g.hub,
+		Notifier: g.notifier, PublicURL: options.PublicURL, Logger: g.logger,
+	}
 
 	if err = g.log.Recover(ctx); err == nil {
 		err = g.catalog.Reload(ctx)
@@ -136,6 +144,7 @@ func (g *Gateway) serverOfToken(token string) (string, bool) {
 
 func (g *Gateway) connectorChanged(name string) {
 	if server := g.catalog.Snapshot().Servers[name]; server != nil {
+		g.notifier.Dialled(name)
 		server.Connection.Refresh()
 	}
 }

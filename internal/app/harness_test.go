@@ -97,7 +97,7 @@ func returning(name, result string) mcptest.Tool {
 func (g *gateway) open() {
 	g.t.Helper()
 	opened, err := app.Open(g.t.Context(), app.Options{
-		Data: g.data, AdminKeys: map[string]string{"tester": adminKey},
+		Data: g.data, PublicURL: "https://gate.example.com", AdminKeys: map[string]string{"tester": adminKey},
 		Logger: slog.New(slog.NewTextHandler(g.logs, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	})
 	must(g.t, err)

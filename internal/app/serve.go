@@ -36,6 +36,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	chores.Go(func() { g.conversations.Run(choresCtx) })
 	chores.Go(func() { g.log.Run(choresCtx) })
 	chores.Go(func() { g.gate.Run(choresCtx) })
+	chores.Go(func() { g.notifier.Run(choresCtx) })
 
 	server := &http.Server{
 		Handler:           g.routes(),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,8 @@ import (
 const startupDiscovery = 2 * time.Second
 
 type serveFlags struct {
-	listen, data, config, caFile string
-	demo                         bool
+	listen, data, config, caFile, publicURL string
+	demo                                    bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -56,6 +57,7 @@ base64 that encrypt stored secrets; by default they are made in the data folder.
 	cmd.Flags().StringVar(&flags.data, "data", "", "the `folder` of the database (default: toolgate in the user's data folder)")
 	cmd.Flags().StringVar(&flags.config, "config", "", "a toolgate.yaml `file`, applied if it has changed since the last start")
 	cmd.Flags().StringVar(&flags.caFile, "ca-file", "", "also trust the PEM certificates in this `file`")
+	cmd.Flags().StringVar(&flags.publicURL, "public-url", "", "the `URL` that links in notices start with (default: http:// and the listen address)")
 	cmd.Flags().BoolVar(&flags.demo, "demo", false, "run a small clinic to try; without --data, nothing is kept")
 	return cmd
 }
@@ -84,11 +86,12 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		return fmt.Errorf("%w; stop what listens there, or name another address with --listen", err)
 	}
 	defer listener.Close()
+	address := &url.URL{Scheme: "http", Host: localAddress(listener.Addr())}
+	options.PublicURL = cmp.Or(options.PublicURL, address.String())
 	gateway, err := app.Open(ctx, options)
 	if err != nil {
 		return err
 	}
-	address := &url.URL{Scheme: "http", Host: localAddress(listener.Addr())}
 	var clinic *demo.Clinic
 	defer func() {
 		err = errors.Join(err, gateway.Close())
@@ -131,6 +134,9 @@ func (f *serveFlags) options(localKey string, logger *slog.Logger) (options app.
 			return options, fmt.Errorf("TOOLGATE_ADMIN_KEY: %w", err)
 		}
 		options.AdminKeys["TOOLGATE_ADMIN_KEY"] = key
+	}
+	if options.PublicURL, err = readPublicURL(f.publicURL); err != nil {
+		return options, err
 	}
 	if options.Data == "" {
 		if options.Data, err = userDataFolder(); err != nil {

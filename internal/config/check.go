@@ -47,6 +47,7 @@ func (d Document) Check() []fault.Detail {
 		c.name(name, path{"agents", name})
 		c.agent(agent, path{"agents", name})
 	}
+	c.notify(d.Notify, path{"notify"})
 	return c.details
 }
 

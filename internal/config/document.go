@@ -14,6 +14,7 @@ type Document struct {
 	Credentials map[string]Credential `json:"credentials,omitempty"`
 	Servers     map[string]Server     `json:"servers,omitempty"`
 	Agents      map[string]Agent      `json:"agents,omitempty"`
+	Notify      *Notify               `json:"notify,omitzero"`
 }
 
 // The types of credential.

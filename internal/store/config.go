@@ -11,6 +11,7 @@ type Config struct {
 	Servers     map[string]Server
 	Agents      map[string]config.Agent
 	Keys        []Key
+	Notify      Notify
 }
 
 // Config reads the whole configuration, without the servers' tools.
@@ -25,6 +26,9 @@ func (tx *Tx) Config() (c Config, err error) {
 		return c, err
 	}
 	if c.Agents, err = tx.agents(); err != nil {
+		return c, err
+	}
+	if c.Notify, err = tx.notify(); err != nil {
 		return c, err
 	}
 	c.Keys, err = tx.Keys()

@@ -72,7 +72,6 @@ CREATE TABLE notices (
     at       BIGINT NOT NULL,
     attempts BIGINT NOT NULL DEFAULT 0,
     due_at   BIGINT NOT NULL,
-    PRIMARY KEY (id, target)
+    PRIMARY KEY (target, id)
 );
-CREATE INDEX notices_by_target ON notices (target, due_at);
 ALTER TABLE servers ADD COLUMN announced_offline BOOLEAN NOT NULL DEFAULT FALSE;

@@ -1,0 +1,139 @@
+package admin
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"toolgate/internal/config"
+	"toolgate/internal/notify"
+	"toolgate/internal/store"
+)
+
+// emailUser stands for the email channel among a credential's users. It cannot be a server's name.
+const emailUser = "notify.email"
+
+// Notify returns where notices go, without secrets.
+func (s *Service) Notify(ctx context.Context, _ struct{}) (config.Notify, error) {
+	stored, err := store.Get(ctx, s.DB, (*store.Tx).Channels)
+	if err != nil {
+		return config.Notify{}, err
+	}
+	spec, err := notify.Unseal(s.Box, stored.Notify)
+	return spec.WithoutSecrets(), err
+}
+
+// PutNotify replaces where notices go.
+func (s *Service) PutNotify(ctx context.Context, in Post[config.Notify]) (config.Notify, error) {
+	_, err := s.put(ctx, func(_ store.Config, document *config.Document) error {
+		document.Notify = &in.Body
+		return nil
+	})
+	if err != nil {
+		return config.Notify{}, err
+	}
+	return s.Notify(ctx, struct{}{})
+}
+
+// Deliveries are the results of a test notice.
+type Deliveries struct {
+	Results []notify.Delivery `json:"results" doc:"One for each webhook and each recipient."`
+}
+
+// TestNotify sends a test notice on each channel now.
+func (s *Service) TestNotify(ctx context.Context, _ struct{}) (Deliveries, error) {
+	spec, err := s.Notify(ctx, struct{}{})
+	if err != nil {
+		return Deliveries{}, err
+	}
+	results, err := s.Notifier.Test(ctx)
+	email := notify.Label{Channel: "email"}
+	if spec.Email != nil && !slices.ContainsFunc(results, func(d notify.Delivery) bool { return d.Channel == email.Channel }) {
+		results = append(results, notify.Delivery{Label: email, Error: "there is nobody to write to; add an address to notify.email.to"})
+	}
+	return Deliveries{results}, err
+}
+
+// exportNotify gives the document the stored section, if there is one.
+func (s *Service) exportNotify(stored store.Config, document *config.Document) error {
+	spec, err := notify.Unseal(s.Box, stored.Notify)
+	if !spec.Empty() {
+		document.Notify = new(spec.WithoutSecrets())
+	}
+	return err
+}
+
+// checkMailCredential makes sure that email is left with a credential that it can use.
+func (e *edit) checkMailCredential(document config.Document, prune bool) {
+	email, inherited := e.stored.Notify.Email, document.Notify == nil
+	if !inherited {
+		email = document.Notify.Email
+	}
+	if email == nil || email.Credential == "" || inherited && prune {
+		return
+	}
+	credentials := map[string]config.Credential{}
+	if !prune {
+		for name, stored := range e.stored.Credentials {
+			credentials[name] = stored.Spec
+		}
+	}
+	maps.Copy(credentials, document.Credentials)
+	switch credential, ok := credentials[email.Credential]; {
+	case !ok:
+		e.refuse("there is "+noSuch("credential", email.Credential, slices.Collect(maps.Keys(credentials))), "notify", "email", "credential")
+	case credential.Type == config.CredentialBasic:
+	case inherited:
+		e.refuse("must stay basic while "+emailUser+" signs in with it", "credentials", email.Credential, "type")
+	default:
+		e.refuse("must name a basic credential, with a username and a password", "notify", "email", "credential")
+	}
+}
+
+func (e *edit) putNotify(spec *config.Notify, prune bool) error {
+	if spec == nil && !prune {
+		return nil
+	}
+	before, err := notify.Unseal(e.service.Box, e.stored.Notify)
+	if err != nil || spec == nil && before.Empty() {
+		return err
+	}
+	if spec == nil {
+		e.changes = append(e.changes, Change{"notify", "", Deleted})
+		return errors.Join(e.tx.PutNotify(store.Notify{}), e.tx.Audit(e.actor, "notify."+Deleted, "", ""))
+	}
+	secrets := map[string]*string{}
+	for _, hook := range before.Webhooks {
+		secrets[hook.URL] = hook.Secret
+	}
+	next, rekeyed := config.Notify{Email: spec.Email}, false
+	for i, hook := range spec.Webhooks {
+		switch kept := secrets[hook.URL]; {
+		case hook.Secret != nil:
+			rekeyed = rekeyed || kept == nil || *kept != *hook.Secret
+		case kept == nil:
+			e.refuse("its secret is left out, and none is stored for this url; add one", "notify", "webhooks", strconv.Itoa(i))
+		default:
+			hook.Secret = kept
+		}
+		next.Webhooks = append(next.Webhooks, hook)
+	}
+	sealed, err := notify.Seal(e.service.Box, next)
+	if err != nil {
+		return err
+	}
+	return errors.Join(e.tx.PutNotify(sealed), e.note("notify", "", !before.Empty() || next.Empty(), audited(before), audited(next), rekeyed))
+}
+
+// audited shows each url as its host, and a digest that tells it from another there.
+func audited(spec config.Notify) config.Notify {
+	spec = spec.WithoutSecrets()
+	for i, hook := range spec.Webhooks {
+		spec.Webhooks[i].URL = fmt.Sprintf("%s (%.2x)", notify.Host(hook), sha256.Sum256([]byte(hook.URL)))
+	}
+	return spec
+}

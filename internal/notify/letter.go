@@ -1,0 +1,72 @@
+package notify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"toolgate/internal/store"
+	"toolgate/internal/tool"
+)
+
+const (
+	// maxCallsListed keeps a letter readable. The other calls are counted.
+	maxCallsListed = 20
+	// maxTitle bounds a title, which a server may have written.
+	maxTitle = 200
+)
+
+// letter returns an email's subject and text. The subject has our words alone.
+func (w words) letter(messages []message, zone *time.Location, publicURL string) (subject, text string) {
+	when := func(t time.Time) string { return t.In(zone).Format(w.timeLayout) }
+	var paragraphs []string
+	calls := 0
+	for _, m := range messages {
+		switch data := m.Data.(type) {
+		case callData:
+			if calls++; calls <= maxCallsListed {
+				paragraphs = append(paragraphs, fmt.Sprintf(w.call, title(data.AgentTitle), title(data.Title), title(data.ServerTitle), when(data.ExpiresAt))+"\n"+data.Link)
+			}
+		case serverData:
+			lines := []string{fmt.Sprintf(w.online, title(data.ServerTitle), when(m.Timestamp))}
+			perAgent := w.regained
+			if m.Type == store.ServerOffline {
+				lines[0], perAgent = fmt.Sprintf(w.offline, title(data.ServerTitle), when(data.Since), oneLine(data.Reason)), w.lost
+			}
+			for _, agent := range data.Agents {
+				lines = append(lines, fmt.Sprintf(perAgent, title(agent.AgentTitle), agent.Tools))
+			}
+			paragraphs = append(paragraphs, strings.Join(append(lines, data.Link), "\n"))
+		case trialData:
+			paragraphs = append(paragraphs, w.trial+"\n"+data.Link)
+		}
+	}
+	if calls > maxCallsListed {
+		paragraphs = append(paragraphs, fmt.Sprintf(w.moreCalls, calls-maxCallsListed)+"\n"+publicURL+"/approvals")
+	}
+	return "Toolgate: " + w.subject(messages, calls), strings.Join(paragraphs, "\n\n") + "\n"
+}
+
+// subject names each kind of event once, in the order that they came.
+func (w words) subject(messages []message, calls int) string {
+	var topics []string
+	for _, m := range messages {
+		topic := w.subjects[m.Type]
+		if m.Type == store.CallWaits && calls > 1 {
+			topic = fmt.Sprintf(w.manyCalls, calls)
+		}
+		if !slices.Contains(topics, topic) {
+			topics = append(topics, topic)
+		}
+	}
+	return strings.Join(topics, "; ")
+}
+
+func title(text string) string { return oneLine(tool.Clip(text, maxTitle)) }
+
+// oneLine keeps someone else's text from passing for a line of ours.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
