@@ -5,10 +5,15 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/config"
 	"toolgate/internal/mcptest"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/store"
 )
 
 func TestPromiseAnApprovalRunsOnceAsShown(t *testing.T) {
@@ -84,6 +89,34 @@ func TestAllIsCheckedAgainAtApproval(t *testing.T) {
 	}
 }
 
+func TestARightTakenWhileACallIsBeingClaimedStopsIt(t *testing.T) {
+	t.Parallel()
+	var slow atomic.Bool
+	listed := make(chan struct{})
+	crm := mcptest.NewServer(t, mcptest.Options{Tools: echoes("book"), Intercept: func(x *mcptest.Exchange) bool {
+		if x.Method == mcpwire.MethodListTools && slow.Load() {
+			x.Hold(listed)
+		}
+		return false
+	}})
+	d := &desk{gateway: startWith(t, "", servers{"crm": crm}), crm: crm}
+	d.permit("0s", "crm/book: confirm")
+	id := d.ask("{}")
+	slow.Store(true)
+	d.manage("POST /approvals/"+id+"/approve?wait=0", "")
+
+	// The change is published after the checks, while the claim waits for the writer.
+	must(t, d.Admin.DB.Write(t.Context(), func(tx *store.Tx) error { return tx.PutAgent("reception", config.Agent{}) }))
+	must(t, d.Admin.DB.Write(t.Context(), func(*store.Tx) error {
+		close(listed)
+		connection := d.Admin.Catalog.Snapshot().Servers["crm"].Connection
+		mcptest.Eventually(t, "the call has passed its checks", func() bool { return connection.InFlight.Load() > 0 })
+		return d.Admin.Catalog.Reload(t.Context())
+	}))
+	d.outcomeOf(id).want(t, "denied", "taken away")
+	d.ran()
+}
+
 func TestANewAgentInheritsNoWaitingCall(t *testing.T) {
 	d := startDesk(t, "", "confirm")
 	id := d.ask("{}")
@@ -126,10 +159,12 @@ func TestWaitingEndsWithExpiry(t *testing.T) {
 	d.outcomeOf(id).want(t, "expired", "Nobody decided")
 	refused(t, d.approveCall(id).Reply, http.StatusConflict, "expired")
 
-	d.permit("0s", "crm/book: {right: confirm, approval_timeout: 3s}")
+	d.permit("0s", "crm/book: confirm")
 	d.setDown(true)
 	id = d.ask("{}")
 	d.manage("POST /approvals/"+id+"/approve?wait=0", "")
+	_, err := d.Admin.Log.Expire(t.Context(), time.Now().Add(25*time.Hour))
+	must(t, err)
 	d.outcomeOf(id).want(t, "expired", "did not return")
 	d.ran()
 }
