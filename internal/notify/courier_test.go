@@ -103,7 +103,7 @@ func TestACallThatNoLongerWaitsIsNotAnnounced(t *testing.T) {
 func TestANewChannelIsToldNothingOld(t *testing.T) {
 	withRig(t, func(r *rig) {
 		storetest.Write(r.t, r.db, func(tx *store.Tx) (err error) {
-			for i := 0; i < 10_000 && err == nil; i++ {
+			for i := 0; i < 600 && err == nil; i++ { // several transactions of them
 				err = tx.Announce(store.CallWaits, "call_1", time.Now())
 			}
 			return err

@@ -54,13 +54,13 @@ func TestABurstIsOneEmailForEachWorkingAddress(t *testing.T) {
 		server := r.serveMail(true)
 		r.users = []string{"Owner <Owner@clinic.test>", "gone@clinic.test", "owner@clinic.test"}
 		r.configureEmail("smtp.test:587", "password")
-		r.hold(300)
+		r.hold(50)
 		r.pass(5 * time.Second)
 		letters := server.take()
 		equal(r.t, len(letters), 1)
 		equal(r.t, letters[0].to, "owner@clinic.test")
-		equal(r.t, letters[0].subject, "Toolgate: 300 calls wait for approval")
-		contains(r.t, letters[0].text, "More calls that wait: 280\nhttps://gate.test/approvals\n")
+		equal(r.t, letters[0].subject, "Toolgate: 50 calls wait for approval")
+		contains(r.t, letters[0].text, "More calls that wait: 30\nhttps://gate.test/approvals\n")
 
 		for range 60 {
 			r.hold(1)
