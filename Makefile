@@ -1,9 +1,14 @@
 TOOL := go tool -modfile=tools/go.mod
 
-.PHONY: build test lint lint-go lint-ts cross crash bench
+.PHONY: generate build test lint lint-go lint-ts cross crash bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/toolgate
+
+# The console's pages are templ, and the Go made from them is committed.
+generate:
+	$(TOOL) templ fmt internal/door/console
+	$(TOOL) templ generate -path internal/door/console
 
 # This is `go test ./...`, and ends with each skipped test and what it lacked.
 test:
@@ -14,6 +19,8 @@ lint: lint-go lint-ts cross
 lint-go:
 	go mod tidy -diff
 	go -C tools mod tidy -diff
+	$(TOOL) templ fmt -fail internal/door/console
+	$(TOOL) templ generate -check -path internal/door/console
 	go vet ./...
 	$(TOOL) golangci-lint run
 

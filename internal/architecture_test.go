@@ -20,12 +20,15 @@ var layers = [][]string{
 	{"cli"},
 	{"demo"},
 	{"app"},
-	{"door/mcp", "door/api"},
+	{"door/mcp", "door/api", "door/console"},
+	{"door/console/signin", "door/console/tools", "door/console/agents", "door/console/approvals", "door/console/calls", "door/console/settings"},
+	{"door/console/ui"},
+	{"door/console/words"},
 	{"door"},
 	{"admin"},
 	{"gate"},
 	{"call"},
-	{"conversation", "notify"},
+	{"account", "conversation", "notify"},
 	{"catalog"},
 	{"source/mcp"},
 	{"connector/bridge", "connector/forward", "connector/toolsts"},
@@ -71,7 +74,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestDoorsDoNotImportEachOther(t *testing.T) {
 	readProduct(t).forbid(t, "what doors share belongs in door", func(from, to string) bool {
-		return within(from, "door") && strings.HasPrefix(to, "door/")
+		return within(from, "door") && strings.HasPrefix(to, "door/") && !(within(from, "door/console") && within(to, "door/console"))
 	})
 }
 

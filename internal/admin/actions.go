@@ -49,6 +49,16 @@ func (s *Service) Register(api huma.API) {
 	add(t, "get-key", "GET /keys/{id}", "Read a key's record", s.Key)
 	add(t, "revoke-key", "DELETE /keys/{id}", "Revoke a key for ever", s.RevokeKey)
 
+	add(t, "list-users", "GET /users", "List the people", s.Users)
+	add(t, "create-user", "POST /users", "Make an account with a password", s.CreateUser)
+	add(t, "get-user", "GET /users/{name}", "Read a person, by email or id", s.User)
+	add(t, "put-user", "PUT /users/{name}", "Set a person's role or password", s.PutUser)
+	add(t, "delete-user", "DELETE /users/{name}", "Remove a person", s.DeleteUser)
+	add(t, "create-reset-link", "POST /users/{name}/reset", "Make a link that sets a new password", s.ResetLink)
+	add(t, "list-invitations", "GET /invitations", "List the open invitations", s.Invitations)
+	add(t, "create-invitation", "POST /invitations", "Make a link that creates an account", s.Invite)
+	add(t, "cancel-invitation", "DELETE /invitations/{id}", "Void an invitation", s.CancelInvitation)
+
 	add(t, "list-calls", "GET /calls", "Read the log, newest first", s.Calls)
 	add(t, "try-tool", "POST /calls", "Call a tool by hand, or as an agent would", s.Try)
 	add(t, "dismiss-call", "POST /calls/{id}/dismiss", "Say that an unknown outcome has been looked into", s.Dismiss)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"toolgate/internal/account"
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
@@ -29,6 +30,7 @@ type Service struct {
 	Catalog  *catalog.Catalog
 	Gate     *gate.Gate
 	Log      *call.Log
+	Accounts *account.Accounts
 	Hub      *tunnel.Hub
 	Notifier *notify.Notifier
 	Logger   *slog.Logger
@@ -38,20 +40,11 @@ type Service struct {
 	changing sync.Mutex // one change at a time, from its commit to its snapshot
 }
 
-type actorKey struct{}
-
-// As returns a context whose actions are done in the given name.
-func As(ctx context.Context, actor string) context.Context {
-	return context.WithValue(ctx, actorKey{}, actor)
-}
-
-func actorOf(ctx context.Context) string {
-	actor, _ := ctx.Value(actorKey{}).(string)
-	return actor
-}
-
 // change commits an edit of the configuration, and returns once every new call sees it.
 func (s *Service) change(ctx context.Context, edit func(*store.Tx, store.Config) error) error {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return err
+	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	ctx = context.WithoutCancel(ctx) // a commit that seemed to fail would never be published

@@ -33,12 +33,18 @@ type AgentTool struct {
 }
 
 // Agents lists the agents, without their tools.
-func (s *Service) Agents(_ context.Context, in Paging) (Page[Agent], error) {
+func (s *Service) Agents(ctx context.Context, in Paging) (Page[Agent], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Agent]{}, err
+	}
 	return pageOf(s.Catalog.Snapshot().Agents, in, func(agent *catalog.Agent) (Agent, error) { return viewAgent(agent), nil })
 }
 
 // Agent returns one agent with its right to each tool.
-func (s *Service) Agent(_ context.Context, in Named) (Agent, error) {
+func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Agent{}, err
+	}
 	snapshot := s.Catalog.Snapshot()
 	agent, err := find("agent", snapshot.Agents, in.Name)
 	if err != nil {

@@ -185,6 +185,9 @@ func (s *Service) strayNames(document config.Document) (warnings []string) {
 
 // Export returns the configuration as a document that has no secret.
 func (s *Service) Export(ctx context.Context, _ struct{}) (config.Document, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return config.Document{}, err
+	}
 	stored, err := store.Get(ctx, s.DB, (*store.Tx).Config)
 	document := config.Document{
 		Version:     config.Version,
@@ -206,7 +209,10 @@ func (s *Service) Export(ctx context.Context, _ struct{}) (config.Document, erro
 }
 
 // Settings returns the settings, with every default filled in.
-func (s *Service) Settings(context.Context, struct{}) (config.Settings, error) {
+func (s *Service) Settings(ctx context.Context, _ struct{}) (config.Settings, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return config.Settings{}, err
+	}
 	return s.Catalog.Snapshot().Settings, nil
 }
 

@@ -53,6 +53,9 @@ type ApprovalFilter struct {
 
 // Approvals lists the calls that wait, oldest first.
 func (s *Service) Approvals(ctx context.Context, in ApprovalFilter) (Page[Approval], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Approval]{}, err
+	}
 	filter := store.ApprovalFilter{
 		Agent: call.Storable(in.Agent), Server: call.Storable(in.Server), After: call.Storable(in.Cursor),
 		Status: cmp.Or(tool.Status(in.Status), tool.Pending), LiveAt: time.Now(),
@@ -63,6 +66,9 @@ func (s *Service) Approvals(ctx context.Context, in ApprovalFilter) (Page[Approv
 
 // Approval returns a call that waits or waited. Its arguments go when it is over.
 func (s *Service) Approval(ctx context.Context, in Identified) (Approval, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Approval{}, err
+	}
 	a, err := s.findApproval(ctx, in.ID)
 	if err != nil {
 		return Approval{}, err
@@ -90,10 +96,10 @@ func (s *Service) viewApproval(a store.Approval) Approval {
 	}
 	snapshot := s.Catalog.Snapshot()
 	if agent := snapshot.Agents[a.Agent]; agent != nil {
-		view.AgentTitle = cmp.Or(agent.Spec.Title, agent.Name)
+		view.AgentTitle = agent.Title()
 	}
 	if t := snapshot.Tool(a.Tool); t != nil {
-		view.Title, view.ServerTitle = t.Title, cmp.Or(snapshot.Servers[a.Tool.Server].Spec.Title, a.Tool.Server)
+		view.Title, view.ServerTitle = t.Title, snapshot.Servers[a.Tool.Server].Title()
 	}
 	if a.Status.Final() {
 		return view
@@ -159,6 +165,9 @@ func (s *Service) Approve(ctx context.Context, in Approve) (Decision, error) {
 
 // Reject ends a waiting call unrun.
 func (s *Service) Reject(ctx context.Context, in Reject) (Decision, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Decision{}, err
+	}
 	reason := ""
 	if in.Body != nil {
 		reason = strings.TrimSpace(in.Body.Reason)
@@ -191,6 +200,9 @@ type Attention struct {
 
 // Attention counts what waits for people.
 func (s *Service) Attention(ctx context.Context, _ struct{}) (Attention, error) {
+	if err := Permit(ctx, store.Operator); err != nil {
+		return Attention{}, err
+	}
 	return store.Get(ctx, s.DB, func(tx *store.Tx) (a Attention, err error) {
 		a.Reviews = len(awaitingReview(s.Catalog.Snapshot()))
 		if a.Pending, err = tx.CountCalls(store.CallFilter{Status: tool.Pending}); err != nil {

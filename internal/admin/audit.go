@@ -28,6 +28,9 @@ type EntryFilter struct {
 
 // Audit returns a page of the audit trail, newest first.
 func (s *Service) Audit(ctx context.Context, in EntryFilter) (Page[Entry], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Entry]{}, err
+	}
 	filter := store.EntryFilter{
 		Actor: call.Storable(in.Actor), Action: call.Storable(in.Action), Subject: call.Storable(in.Subject), Before: call.Storable(in.Cursor),
 	}

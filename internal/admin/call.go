@@ -91,6 +91,9 @@ func (f CallFilter) Matches(c Call) bool {
 
 // Calls returns a page of the log, newest first.
 func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], err error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return page, err
+	}
 	if in.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(in.Status)) {
 		return page, fault.New(fault.Invalid, "There is no status %q. The statuses are %v.", in.Status, tool.Statuses())
 	}
@@ -104,6 +107,9 @@ func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], er
 
 // Dismiss records that someone has looked into an unknown outcome.
 func (s *Service) Dismiss(ctx context.Context, in Identified) (Call, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Call{}, err
+	}
 	if err := s.Log.Dismiss(ctx, in.ID, actorOf(ctx)); err != nil {
 		return Call{}, err
 	}
@@ -122,6 +128,9 @@ type Trial struct {
 
 // Try calls a tool through the gate, and logs it under the admin's name.
 func (s *Service) Try(ctx context.Context, in Post[Trial]) (call.Answer, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return call.Answer{}, err
+	}
 	ref, ok := tool.ParseRef(in.Body.Tool)
 	if !ok {
 		return call.Answer{}, fault.New(fault.Invalid, "Name the tool as SERVER/TOOL, not as %q.", in.Body.Tool)

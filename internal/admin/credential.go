@@ -21,6 +21,9 @@ type Credential struct {
 
 // Credentials lists the credentials.
 func (s *Service) Credentials(ctx context.Context, in Paging) (Page[Credential], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Credential]{}, err
+	}
 	stored, err := store.Get(ctx, s.DB, (*store.Tx).Config)
 	if err != nil {
 		return Page[Credential]{}, err
@@ -30,6 +33,9 @@ func (s *Service) Credentials(ctx context.Context, in Paging) (Page[Credential],
 
 // Credential returns one credential.
 func (s *Service) Credential(ctx context.Context, in Named) (Credential, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Credential{}, err
+	}
 	stored, err := store.Get(ctx, s.DB, (*store.Tx).Config)
 	if err != nil {
 		return Credential{}, err

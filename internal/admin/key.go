@@ -25,6 +25,7 @@ type Key struct {
 	Kind      store.KeyKind `json:"kind" enum:"admin,agent,connector"`
 	Owner     string        `json:"owner" doc:"Its agent or its server."`
 	Name      string        `json:"name"`
+	Role      store.Role    `json:"role,omitzero" doc:"What an admin key may do: as much as whoever made it."`
 	CreatedAt time.Time     `json:"created_at"`
 	RevokedAt *time.Time    `json:"revoked_at"`
 	Key       string        `json:"key,omitzero" doc:"The key itself, shown only when it is made."`
@@ -44,6 +45,9 @@ type NewKey struct {
 
 // Keys lists the keys, revoked ones too.
 func (s *Service) Keys(ctx context.Context, in Paging) (Page[Key], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Key]{}, err
+	}
 	keys, err := s.keysByID(ctx)
 	if err != nil {
 		return Page[Key]{}, err
@@ -53,6 +57,9 @@ func (s *Service) Keys(ctx context.Context, in Paging) (Page[Key], error) {
 
 // Key returns one key's record.
 func (s *Service) Key(ctx context.Context, in Identified) (Key, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Key{}, err
+	}
 	keys, err := s.keysByID(ctx)
 	if err != nil {
 		return Key{}, err
@@ -76,6 +83,9 @@ func (s *Service) CreateKey(ctx context.Context, in Post[NewKey]) (Key, error) {
 		token := newToken(kind)
 		key := newKey(kind, cmp.Or(in.Body.Agent, in.Body.Server), token)
 		key.Name = in.Body.Name
+		if kind == store.AdminKey {
+			key.Role = roleOf(ctx)
+		}
 		made = viewKey(key)
 		made.Key = token
 		return errors.Join(tx.AddKey(key), tx.Audit(actorOf(ctx), "key.created", key.ID, made.purpose()))
@@ -135,5 +145,5 @@ func newKey(kind store.KeyKind, owner, token string) store.Key {
 }
 
 func viewKey(k store.Key) Key {
-	return Key{ID: k.ID, Kind: k.Kind, Owner: k.Owner, Name: k.Name, CreatedAt: k.CreatedAt, RevokedAt: optional(k.RevokedAt)}
+	return Key{ID: k.ID, Kind: k.Kind, Owner: k.Owner, Name: k.Name, Role: k.Role, CreatedAt: k.CreatedAt, RevokedAt: optional(k.RevokedAt)}
 }

@@ -19,6 +19,9 @@ const emailUser = "notify.email"
 
 // Notify returns where notices go, without secrets.
 func (s *Service) Notify(ctx context.Context, _ struct{}) (config.Notify, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return config.Notify{}, err
+	}
 	stored, err := store.Get(ctx, s.DB, (*store.Tx).Channels)
 	if err != nil {
 		return config.Notify{}, err
@@ -46,6 +49,9 @@ type Deliveries struct {
 
 // TestNotify sends a test notice on each channel now.
 func (s *Service) TestNotify(ctx context.Context, _ struct{}) (Deliveries, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Deliveries{}, err
+	}
 	spec, err := s.Notify(ctx, struct{}{})
 	if err != nil {
 		return Deliveries{}, err

@@ -19,7 +19,10 @@ type Review struct {
 }
 
 // Reviews lists the tools that wait to be accepted.
-func (s *Service) Reviews(_ context.Context, in Paging) (Page[Review], error) {
+func (s *Service) Reviews(ctx context.Context, in Paging) (Page[Review], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Review]{}, err
+	}
 	return pageOf(awaitingReview(s.Catalog.Snapshot()), in, func(t *catalog.Tool) (Review, error) { return viewReview(t), nil })
 }
 

@@ -39,6 +39,9 @@ type RuleTrial struct {
 
 // TryRule evaluates a rule on the agent's latest calls, each at its own time.
 func (s *Service) TryRule(ctx context.Context, in Put[ProposedRule]) (trial RuleTrial, _ error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return trial, err
+	}
 	snapshot := s.Catalog.Snapshot()
 	if _, err := find("agent", snapshot.Agents, in.Name); err != nil {
 		return trial, err

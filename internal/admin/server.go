@@ -12,12 +12,18 @@ import (
 
 // Servers lists the servers, without their tools.
 func (s *Service) Servers(ctx context.Context, in Paging) (Page[Server], error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Page[Server]{}, err
+	}
 	snapshot := s.Catalog.Snapshot()
 	return pageOf(snapshot.Servers, in, func(server *catalog.Server) (Server, error) { return s.viewServer(ctx, snapshot, server, false) })
 }
 
 // Server returns one server with its tools.
 func (s *Service) Server(ctx context.Context, in Named) (Server, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Server{}, err
+	}
 	snapshot := s.Catalog.Snapshot()
 	server, err := find("server", snapshot.Servers, in.Name)
 	if err != nil {
@@ -73,6 +79,9 @@ type Check struct {
 
 // CheckServer probes a server and rereads its catalog.
 func (s *Service) CheckServer(ctx context.Context, in Named) (Check, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Check{}, err
+	}
 	server, err := find("server", s.Catalog.Snapshot().Servers, in.Name)
 	if err != nil {
 		return Check{}, err

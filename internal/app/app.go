@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"toolgate/internal/account"
 	"toolgate/internal/admin"
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
@@ -82,10 +83,13 @@ func Open(ctx context.Context, options Options) (_ *Gateway, err error) {
 	g.conversations = conversation.NewRegistry(db, g.catalog.Limits, g.logger)
 	g.log = call.NewLog(db, g.catalog.Limits, g.logger)
 	g.gate = gate.New(gate.Options{DB: db, Catalog: g.catalog, Conversations: g.conversations, Log: g.log, Draining: g.draining, Logger: g.logger})
-	g.notifier = notify.New(notify.Options{DB: db, Box: g.data.box, Catalog: g.catalog, Transport: g.transport, PublicURL: options.PublicURL, Logger: g.logger})
+	g.notifier = notify.New(notify.Options{
+		DB: db, Box: g.data.box, Catalog: g.catalog, Transport: g.transport,
+		PublicURL: options.PublicURL, Recipients: account.Emails, Logger: g.logger,
+	})
 	g.Admin = &admin.Service{
 		DB: db, Box: g.data.box, Catalog: g.catalog, Gate: g.gate, Log: g.log, Hub: g.hub,
-		Notifier: g.notifier, PublicURL: options.PublicURL, Logger: g.logger,
+		Accounts: account.New(db), Notifier: g.notifier, PublicURL: options.PublicURL, Logger: g.logger,
 	}
 
 	if err = g.log.Recover(ctx); err == nil {
@@ -151,7 +155,7 @@ func (g *Gateway) connectorChanged(name string) {
 
 func adminKeys(tokens map[string]string) (keys []store.Key) {
 	for name, token := range tokens {
-		keys = append(keys, store.Key{Kind: store.AdminKey, Name: name, Hash: secret.Hash(token)})
+		keys = append(keys, store.Key{Kind: store.AdminKey, Role: store.Owner, Name: name, Hash: secret.Hash(token)})
 	}
 	return keys
 }

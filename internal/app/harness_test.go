@@ -191,7 +191,7 @@ func (g *gateway) manage(route, body string) response {
 
 func (g *gateway) server(name string) admin.Server {
 	g.t.Helper()
-	view, err := g.Admin.Server(g.t.Context(), admin.Named{Name: name})
+	view, err := g.Admin.Server(admin.As(g.t.Context(), "tester"), admin.Named{Name: name})
 	must(g.t, err)
 	return view
 }

@@ -13,6 +13,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"toolgate/internal/admin"
 	"toolgate/internal/mcptest"
 	"toolgate/internal/rawjson"
 )
@@ -96,7 +97,7 @@ func TestNoticesKeepOffPrivateAddressesWhenServersDo(t *testing.T) {
 	g := start(t)
 	own := g.url[len("http://"):]
 	g.apply("settings: {refuse_private_addresses: true}\nnotify: {webhooks: [{url: %q, secret: s}], email: {smtp: %q, from: a@b.test, to: [c@b.test]}}", url, own)
-	results, err := g.Admin.TestNotify(t.Context(), struct{}{})
+	results, err := g.Admin.TestNotify(admin.As(t.Context(), "tester"), struct{}{})
 	must(t, err)
 	equal(t, "the results", len(results.Results), 2)
 	for _, result := range results.Results {

@@ -11,6 +11,7 @@ import (
 
 	"toolgate/internal/door"
 	"toolgate/internal/door/api"
+	"toolgate/internal/door/console"
 	"toolgate/internal/door/mcp"
 	"toolgate/internal/tunnel"
 )
@@ -78,6 +79,7 @@ func (g *Gateway) routes() http.Handler {
 	mux.Handle("/mcp", mcpDoor)
 	mux.Handle("/mcp/{$}", mcpDoor)
 	mux.Handle("/api/", api.New(g.house(), g.Admin, g.log))
+	mux.Handle("/", console.New(g.Admin, g.draining))
 	mux.Handle(tunnel.Path, g.hub)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", g.ready)

@@ -50,7 +50,7 @@ func TestPromiseUsersTextStaysText(t *testing.T) {
 			title, titled := text, d.rest(adminKey, "PUT /agents/reception", `{"title":`+quoted+`,"hold":"0s","grants":{"crm/book":"confirm"}}`)
 			if name == "nul" {
 				refused(t, titled.Reply, http.StatusUnprocessableEntity, "NUL")
-				title = "reception"
+				title = "Reception"
 			}
 			arguments, chat := `{"note":`+quoted+`}`, text
 			route := "POST /tools/crm__book?conversation="

@@ -4,15 +4,17 @@ import (
 	"sync"
 
 	"toolgate/internal/store"
+	"toolgate/internal/tool"
 )
 
 // feedBacklog is how far a listener may fall behind. Calls never wait for one.
 const feedBacklog = 1024
 
 type feed struct {
-	mu        sync.Mutex
-	listeners map[chan store.Call]bool
-	endings   map[string]*ending // by call
+	mu                      sync.Mutex
+	listeners               map[chan store.Call]bool
+	endings                 map[string]*ending // by call
+	changes, waitingChanges uint64
 }
 
 // An ending is awaited by the requests that follow one call.
@@ -63,10 +65,31 @@ func (l *Log) Follow() (changes <-chan store.Call, stop func()) {
 	}
 }
 
+// Changes counts the changes of all calls, and of those that concern people.
+func (l *Log) Changes() (all, waiting uint64) {
+	l.feed.mu.Lock()
+	defer l.feed.mu.Unlock()
+	return l.feed.changes, l.feed.waitingChanges
+}
+
+// concernsPeople may say so of a call that never waited, and never misses one that did.
+func concernsPeople(c store.Call) bool {
+	switch c.Status {
+	case tool.Pending, tool.Expired, tool.Withdrawn, tool.Denied, tool.Unknown:
+		return true
+	default:
+		return c.DecidedBy != ""
+	}
+}
+
 func (f *feed) announce(calls ...store.Call) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, c := range calls {
+		f.changes++
+		if concernsPeople(c) {
+			f.waitingChanges++
+		}
 		if e := f.endings[c.ID]; e != nil && c.Status.Final() {
 			close(e.reached)
 			delete(f.endings, c.ID)

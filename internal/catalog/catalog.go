@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -45,6 +46,8 @@ type Catalog struct {
 	current  atomic.Pointer[Snapshot]
 	monitors sync.WaitGroup
 
+	reloads, healthChanges atomic.Uint64
+
 	reloading sync.Mutex // held across the read, so that snapshots appear in order
 	closed    bool
 }
@@ -62,6 +65,11 @@ func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
 // Limits returns the current limits.
 func (c *Catalog) Limits() config.Limits { return c.Snapshot().Settings.Limits }
 
+// Changes counts the snapshots so far, and the changes of any server's health or connectors.
+func (c *Catalog) Changes() (snapshots, health uint64) {
+	return c.reloads.Load(), c.healthChanges.Load()
+}
+
 // Reload publishes what the database holds. Once it returns, every new call
 // sees that. It cannot be cancelled, or a stored change might not take hold.
 func (c *Catalog) Reload(ctx context.Context) error {
@@ -77,6 +85,7 @@ func (c *Catalog) Reload(ctx context.Context) error {
 		return fmt.Errorf("load the configuration: %w", err)
 	}
 	c.current.Store(next)
+	c.reloads.Add(1)
 	close(previous.replaced)
 
 	for name, server := range previous.Servers {
@@ -148,7 +157,7 @@ func (c *Catalog) load(tx *store.Tx, previous *Snapshot) (*Snapshot, error) {
 // with its sessions and its health.
 func (c *Catalog) loadServer(tx *store.Tx, row store.Server, credential store.Credential, previous *Server) (*Server, error) {
 	server := &Server{Name: row.Name, Spec: row.Spec, Disabled: row.Disabled, only: setOf(row.Spec.Only)}
-	if previous != nil && previous.Tools.AreOf(row) {
+	if previous != nil && previous.Tools.AreOf(row) && maps.Equal(previous.Tools.wording, row.Spec.Wording) {
 		server.Tools = previous.Tools
 	} else {
 		tools, err := tx.Tools(row.Name)

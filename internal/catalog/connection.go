@@ -69,6 +69,7 @@ func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connecti
 // Refresh has the server checked and its catalog reread soon, as when a
 // connector has come or gone.
 func (c *Connection) Refresh() {
+	c.catalog.healthChanges.Add(1)
 	c.toolsChanged()
 	c.rewatch.raise()
 }

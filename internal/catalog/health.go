@@ -85,6 +85,7 @@ func (c *Connection) answered() {
 	h.mu.Unlock()
 	if !wasOnline {
 		c.logger.Info("server is online")
+		c.catalog.healthChanges.Add(1)
 		c.rewatch.raise()
 	}
 }
@@ -102,6 +103,9 @@ func (c *Connection) failed(began time.Time, err error) {
 	wasOnline := h.now.Online
 	if wasOnline {
 		h.now.LostAt = time.Now().UTC()
+	}
+	if h.now.Reason != reason {
+		defer c.catalog.healthChanges.Add(1)
 	}
 	h.now.Online, h.now.Reason, h.now.Warning = false, reason, ""
 	h.unreachable = errors.Is(err, tool.ErrUnreachable)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/config"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/schema"
 	"toolgate/internal/store"
@@ -22,6 +22,7 @@ type Tools struct {
 
 	byName  map[string]*Tool
 	version int64
+	wording map[string]config.Wording
 }
 
 // AreOf reports whether these are the tools that the database holds for the server.
@@ -55,18 +56,24 @@ type Tool struct {
 }
 
 func newTools(server store.Server, stored []store.Tool) *Tools {
-	tools := &Tools{byName: make(map[string]*Tool, len(stored)), version: server.ToolsVersion}
+	tools := &Tools{byName: make(map[string]*Tool, len(stored)), version: server.ToolsVersion, wording: server.Spec.Wording}
 	for _, row := range stored {
-		t := newTool(server.Name, row)
+		t := newTool(server.Name, row, server.Spec.Wording[row.Name])
 		tools.All = append(tools.All, t)
 		tools.byName[row.Name] = t
 	}
 	return tools
 }
 
-func newTool(server string, row store.Tool) *Tool {
+func newTool(server string, row store.Tool, wording config.Wording) *Tool {
 	definition := jsontext.Value(row.Definition)
 	object := rawjson.Members(definition)
+	if wording.Title != "" {
+		object = object.With("title", rawjson.Quote(wording.Title))
+	}
+	if wording.Description != "" {
+		object = object.With("description", rawjson.Quote(wording.Description))
+	}
 	annotations := object.Object("annotations")
 	t := &Tool{
 		Ref:          tool.Ref{Server: server, Name: row.Name},
@@ -79,7 +86,9 @@ func newTool(server string, row store.Tool) *Tool {
 		Withheld:     row.Withheld,
 		Mended:       row.Mended,
 	}
-	t.Title = cmp.Or(object.Text("title"), annotations.Text("title"), firstSentence(t.Description), row.Name)
+	if t.Title = cmp.Or(object.Text("title"), annotations.Text("title"), row.Name); t.Title == row.Name {
+		t.Title = cmp.Or(FirstSentence(t.Description), Humanise(row.Name))
+	}
 	t.Listed = sync.OnceValue(func() rawjson.Object { return object.With("name", rawjson.Quote(t.Function)) })
 	t.Schema = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(t.InputSchema) })
 	t.Arguments = sync.OnceValue(func() schema.Arguments { return schema.ArgumentsOf(t.InputSchema) })
@@ -88,10 +97,4 @@ func newTool(server string, row store.Tool) *Tool {
 		t.accepted = row.Accepted
 	}
 	return t
-}
-
-func firstSentence(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	sentence, _, _ := strings.Cut(line, ". ")
-	return strings.TrimRight(sentence, ". \r")
 }

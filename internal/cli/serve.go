@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"toolgate/internal/account"
 	"toolgate/internal/admin"
 	"toolgate/internal/app"
 	"toolgate/internal/config"
@@ -115,7 +116,14 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	} else {
 		defer remove()
 	}
+	setup, err := gateway.Admin.Accounts.Start(ctx)
+	if err != nil {
+		return err
+	}
 	logger.Info("listening", "url", address.String(), "data", options.Data)
+	if setup != "" && !f.demo {
+		fmt.Fprintf(cmd.OutOrStdout(), "\nOpen this link to create the owner's account. It works once:\n\n  %s\n\n", gateway.Admin.PublicURL+account.LinkPath+setup)
+	}
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error { return gateway.Serve(ctx, listener) })
 	if clinic != nil {

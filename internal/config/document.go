@@ -69,18 +69,25 @@ const (
 
 // A Server is somewhere tools come from.
 type Server struct {
-	Title       string   `json:"title,omitzero"`
-	Description string   `json:"description,omitzero"`
-	Kind        string   `json:"kind,omitzero" enum:"mcp"`
-	Transport   string   `json:"transport,omitzero" enum:"http,tunnel" doc:"How it is reached; http by default."`
-	URL         string   `json:"url,omitzero" doc:"Its MCP endpoint, for the http transport."`
-	Credential  string   `json:"credential,omitzero" doc:"The name of the credential to send."`
-	Token       string   `json:"token,omitzero" writeOnly:"true" doc:"Its connector's token. Left out, the stored one is kept, or one is generated and returned this once."`
-	Only        []string `json:"only,omitzero" doc:"The tools to offer. Left out means all, and empty means none."`
-	Prefix      *string  `json:"prefix,omitzero" doc:"Functions are PREFIX__TOOL; the server's name by default, and empty for none."`
-	Timeout     Duration `json:"timeout,omitzero" doc:"The deadline of one call."`
-	Review      bool     `json:"review,omitzero" doc:"Withhold a new or changed tool until an admin accepts it."`
-	Log         string   `json:"log,omitzero" enum:"full,metadata" doc:"With metadata, no arguments or results are kept."`
+	Title       string             `json:"title,omitzero"`
+	Description string             `json:"description,omitzero"`
+	Kind        string             `json:"kind,omitzero" enum:"mcp"`
+	Transport   string             `json:"transport,omitzero" enum:"http,tunnel" doc:"How it is reached; http by default."`
+	URL         string             `json:"url,omitzero" doc:"Its MCP endpoint, for the http transport."`
+	Credential  string             `json:"credential,omitzero" doc:"The name of the credential to send."`
+	Token       string             `json:"token,omitzero" writeOnly:"true" doc:"Its connector's token. Left out, the stored one is kept, or one is generated and returned this once."`
+	Only        []string           `json:"only,omitzero" doc:"The tools to offer. Left out means all, and empty means none."`
+	Prefix      *string            `json:"prefix,omitzero" doc:"Functions are PREFIX__TOOL; the server's name by default, and empty for none."`
+	Timeout     Duration           `json:"timeout,omitzero" doc:"The deadline of one call."`
+	Wording     map[string]Wording `json:"wording,omitempty" doc:"Better words for some of its tools, by their names."`
+	Review      bool               `json:"review,omitzero" doc:"Withhold a new or changed tool until an admin accepts it."`
+	Log         string             `json:"log,omitzero" enum:"full,metadata" doc:"With metadata, no arguments or results are kept."`
+}
+
+// Wording replaces a server's own words for a tool, for people and for models.
+type Wording struct {
+	Title       string `json:"title,omitzero"`
+	Description string `json:"description,omitzero"`
 }
 
 // Tunnelled reports whether the server is reached through a connector.

@@ -115,7 +115,7 @@ func (c *Clinic) setUp(ctx context.Context, variables map[string]string) error {
 
 // Online returns once no server of the clinic is offline.
 func (c *Clinic) Online(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, onlineTimeout)
+	ctx, cancel := context.WithTimeout(admin.As(ctx, "serve --demo"), onlineTimeout)
 	defer cancel()
 	for waiting := c.servers; len(waiting) > 0; {
 		server, err := c.admin.Server(ctx, admin.Named{Name: waiting[0]})

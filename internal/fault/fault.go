@@ -93,6 +93,11 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// At returns an [Invalid] error about one field.
+func At(field, format string, args ...any) error {
+	return Refuse([]Detail{{Path: []string{field}, Message: fmt.Sprintf(format, args...)}})
+}
+
 // Refuse returns an [Invalid] error that lists the details, or nil if there
 // are none.
 func Refuse(details []Detail) error {

@@ -47,7 +47,7 @@ func (m adminMux) HandleFunc(pattern string, serve func(http.ResponseWriter, *ht
 		if _, err := rawjson.ParseStrictObject(body, limits.JSONDepth); err != nil && len(body) > 0 {
 			return fault.New(fault.Malformed, "The body must be one JSON object: %v.", err)
 		}
-		r = r.WithContext(admin.As(r.Context(), cmp.Or(key.Name, key.ID)))
+		r = r.WithContext(admin.AsKey(r.Context(), key))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		r.Header.Set("Content-Type", "application/json") // curl -d calls it a form
 		serve(w, r)

@@ -1,0 +1,51 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+
+	"toolgate/internal/fault"
+	"toolgate/internal/store"
+)
+
+// An actor is who an action is done for. Every action asks for the least role
+// that it needs, so no door and no page decides who may do what.
+type actor struct {
+	name string
+	role store.Role
+}
+
+type actorKey struct{}
+
+// As returns a context whose actions are the gateway's own, under the given name.
+func As(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor{name, store.Owner})
+}
+
+// AsKey returns a context whose actions are those of an admin key's holder.
+func AsKey(ctx context.Context, key store.Key) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor{cmp.Or(key.Name, key.ID), key.Role})
+}
+
+// AsUser returns a context whose actions are a person's.
+func AsUser(ctx context.Context, user store.User) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor{user.Email, user.Role})
+}
+
+func actorOf(ctx context.Context) string {
+	a, _ := ctx.Value(actorKey{}).(actor)
+	return a.name
+}
+
+func roleOf(ctx context.Context) store.Role {
+	a, _ := ctx.Value(actorKey{}).(actor)
+	return a.role
+}
+
+// Permit refuses an actor whose role is lower than least, and a context with none.
+func Permit(ctx context.Context, least store.Role) error {
+	if !roleOf(ctx).AtLeast(least) {
+		return fault.New(fault.Forbidden, "This takes the role %s. Ask someone who has it.", least)
+	}
+	return nil
+}

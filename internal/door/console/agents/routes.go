@@ -1,0 +1,7 @@
+// Package agents is a screen of the console.
+package agents
+
+import "toolgate/internal/door/console/ui"
+
+// Routes returns the screen's pages and forms.
+func Routes() []ui.Route { return nil }

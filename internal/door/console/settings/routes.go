@@ -1,0 +1,7 @@
+// Package settings is a screen of the console.
+package settings
+
+import "toolgate/internal/door/console/ui"
+
+// Routes returns the screen's pages and forms.
+func Routes() []ui.Route { return nil }

@@ -1,0 +1,169 @@
+// Package ui is what every screen of the console is made of: the visit, the
+// page's frame, forms, small components, and the styles and scripts.
+package ui
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/door"
+	"toolgate/internal/door/console/words"
+	"toolgate/internal/fault"
+	"toolgate/internal/store"
+)
+
+// anonymousFormSize bounds what someone who has not signed in can send.
+const anonymousFormSize = 16 << 10
+
+// A Route is one page or form.
+type Route struct {
+	Pattern string
+	// Serve answers. An error that it returns is shown as a page.
+	Serve func(*Visit) error
+	// Public routes are served without a session too.
+	Public bool
+}
+
+// A Visit is one request of one person.
+type Visit struct {
+	// Ctx carries who they are, for admin, and their language and zone, for words.
+	Ctx   context.Context
+	Admin *admin.Service
+	// User is zero on a public route that is visited without a session.
+	User    store.User
+	Request *http.Request
+	Writer  http.ResponseWriter
+
+	pulse admin.Pulse // taken before the page reads anything, so that no change is missed
+}
+
+// Handler serves the route.
+func (route Route) Handler(service *admin.Service) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := &Visit{Admin: service, Request: r, Writer: w}
+		zone, err := time.LoadLocation(v.cookie(zoneCookie))
+		if err != nil || v.cookie(zoneCookie) == "" {
+			zone = service.Catalog.Snapshot().Location
+		}
+		v.Ctx = words.For(r.Context(), zone, v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+
+		switch err = v.identify(); {
+		case fault.Is(err, fault.Unauthorized) && !route.Public:
+			err = v.Redirect(loginPath(r), "")
+		case err == nil || fault.Is(err, fault.Unauthorized):
+			if err = v.readForm(); err == nil {
+				err = route.Serve(v)
+			}
+		}
+		if err != nil {
+			v.showError(err)
+		}
+	}
+}
+
+func (v *Visit) identify() (err error) {
+	if v.User, err = v.Admin.Accounts.User(v.Ctx, v.Session()); err == nil {
+		v.Ctx = admin.AsUser(v.Ctx, v.User)
+		v.pulse, err = v.Admin.Pulse(v.Ctx)
+	}
+	return err
+}
+
+func (v *Visit) readForm() error {
+	limit := int64(anonymousFormSize)
+	if v.User.ID != "" {
+		limit = int64(v.Admin.Catalog.Limits().RequestSize)
+	}
+	v.Request.Body = http.MaxBytesReader(v.Writer, v.Request.Body, limit)
+	err := v.Request.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return &fault.Error{Code: fault.TooLarge}
+	} else if err != nil {
+		return &fault.Error{Code: fault.Malformed}
+	}
+	return nil
+}
+
+func loginPath(r *http.Request) string {
+	if r.Method != http.MethodGet || r.URL.Path == "/" {
+		return "/login"
+	}
+	return "/login?" + url.Values{"next": {r.URL.RequestURI()}}.Encode()
+}
+
+// A Page is what the frame needs to know of its content.
+type Page struct {
+	Title string
+	// Section is the path of the entry that the navigation marks.
+	Section string
+	// Source is where to GET the page again to keep it live. By default that is
+	// the request's own address, so the answer to a POST must set it.
+	Source string
+	// Status is 200 by default.
+	Status int
+}
+
+// Show answers with a page.
+func (v *Visit) Show(page Page, content templ.Component) error {
+	f := frame{Page: page, user: v.User, zone: v.cookie(zoneCookie), flash: v.takeFlash()}
+	if v.Request.Method == http.MethodGet {
+		f.Source = cmp.Or(f.Source, v.Request.URL.RequestURI())
+	}
+	if v.User.ID != "" {
+		// The frame can do without these, so that even an error has a page.
+		f.pulse = v.pulse
+		f.waiting, _ = v.Admin.Attention(v.Ctx, struct{}{})
+		f.manages = admin.Permit(v.Ctx, store.Admin) == nil
+	}
+	var body bytes.Buffer
+	if err := document(f, content).Render(v.Ctx, &body); err != nil {
+		return err
+	}
+	door.Write(v.Writer, cmp.Or(page.Status, http.StatusOK), "text/html; charset=utf-8", body.Bytes())
+	return nil
+}
+
+// Redirect leads to a page of the console, which shows the flash once, if there is one.
+func (v *Visit) Redirect(path, flash string) error {
+	v.setFlash(flash)
+	http.Redirect(v.Writer, v.Request, Local(path), http.StatusSeeOther)
+	return nil
+}
+
+// Local returns path if it stays on this site, and else the home page's.
+func Local(path string) string {
+	if len(path) < 2 || path[0] != '/' || path[1] == '/' || strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || r < ' ' }) {
+		return "/"
+	}
+	return path
+}
+
+// Path joins escaped segments into a path of the console.
+func Path(segments ...string) string {
+	var path strings.Builder
+	for _, segment := range segments {
+		path.WriteString("/" + url.PathEscape(segment))
+	}
+	return path.String()
+}
+
+func (v *Visit) showError(err error) {
+	shown := fault.Show(err, v.Admin.Logger)
+	title, detail := words.T(v.Ctx, "error."+string(shown.Code)), ""
+	// The gateway's own words may hold machine names.
+	if shown.Code != fault.Internal && shown.Code != fault.Forbidden && admin.Permit(v.Ctx, store.Admin) == nil {
+		detail = words.Explain(v.Ctx, shown.Message)
+	}
+	if err := v.Show(Page{Title: title, Status: shown.Code.HTTPStatus()}, errorPage(title, words.T(v.Ctx, "error_hint."+string(shown.Code)), detail)); err != nil {
+		v.Admin.Logger.Error("could not show an error", "error", err)
+	}
+}

@@ -1,0 +1,98 @@
+nav:
+  label: Sections
+  skip: Skip to the content
+  approvals: Needs a decision
+  tools: Tools
+  agents: Agents
+  calls: Calls
+  settings: Settings
+  language: Language
+  password: Change password
+  sign_out: Sign out
+
+ui:
+  save: Save
+  cancel: Cancel
+  copy: Copy
+  copy_what: "Copy: {{.What}}"
+  copied: Copied.
+  next_page: Next page
+  home: To the start
+  offline: The gateway is not answering. What you see may be out of date.
+  not_sent: No answer came from the gateway. Check whether it went through before you try again.
+
+form:
+  failed: That did not go through.
+  fields_to_mend:
+    one: "Mend the {{.Count}} field marked below."
+    other: "Mend the {{.Count}} fields marked below."
+
+role:
+  owner: Owner
+  admin: Admin
+  operator: Operator
+
+right:
+  allow: allowed
+  confirm: allowed · confirm first
+  deny: denied
+
+status:
+  pending: Waits for a decision
+  approved: Waits for its server
+  running: Running
+  ok: Done
+  error: Error
+  unknown: Outcome unknown
+  denied: Denied
+  rejected: Rejected
+  expired: Expired
+  withdrawn: Withdrawn
+  invalid: Wrong arguments
+  limited: Over a limit
+  unavailable: Server unavailable
+
+time:
+  months: Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec
+  day: "{{.Month}} {{.Day}}"
+  in_year: "{{.Day}}, {{.Year}}"
+  today: today
+  yesterday: yesterday
+  tomorrow: tomorrow
+  moment: "{{.Day}} at {{.Clock}}"
+  milliseconds: "{{.Value}} ms"
+  seconds: "{{.Value}} s"
+  minutes: "{{.Value}} min"
+
+error:
+  malformed: The request could not be read
+  unauthorized: Sign in first
+  forbidden: You may not do this
+  not_found: There is no such page
+  conflict: Someone got there first
+  too_large: The form is too large
+  invalid: That did not go through
+  limited: Too many at once
+  internal: The gateway failed
+  unavailable: Not available now
+
+error_hint:
+  malformed: Go back, reload the page and try again.
+  unauthorized: Your session has ended.
+  forbidden: Your role does not allow it, or the request came from another site. The owner can change your role.
+  not_found: It may have been removed, or the address has a mistake.
+  conflict: This has changed since you opened it. Open it again to see how it stands.
+  too_large: Go back, shorten what you typed and send it again.
+  invalid: Nothing was changed.
+  limited: Wait a little and try again.
+  internal: Its log has the cause. Try again, or tell whoever runs it.
+  unavailable: Try again in a minute.
+
+gateway:
+  duration: must be a duration with its unit
+  name: a name has only lower-case Latin letters
+  exists: exists already
+  reserved: is reserved for Toolgate
+  email: must be an email address
+  password: must have from 
+  has_account: has an account already
