@@ -73,8 +73,13 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 	switch health := server.Connection.Health(); {
 	case view.Status == Offline:
 		view.Reason, view.LostAt = health.Reason, optional(health.LostAt)
-	case view.Status == Online && health.Warning != "":
-		view.Warnings = []string{health.Warning}
+	case view.Status == Online:
+		if health.Refusal != "" {
+			view.Warnings = append(view.Warnings, server.Name+" refuses calls: "+health.Refusal)
+		}
+		if health.Warning != "" {
+			view.Warnings = append(view.Warnings, server.Name+": "+health.Warning)
+		}
 	}
 	if server.Spec.Tunnelled() {
 		view.Address, view.Connectors = "tunnel://"+server.Name, s.Hub.Connectors(server.Name)

@@ -78,7 +78,7 @@ func (l *Log) Finish(ctx context.Context, row store.Call, outcome Outcome) error
 		Whole: &store.Whole{Reason: Storable(outcome.Reason), Result: Storable(string(outcome.Result))},
 	}
 	_, err := l.move(ctx, func(tx *store.Tx, c store.Call) error {
-		if c.Status == tool.Unavailable || c.Status == tool.Withdrawn {
+		if c.Status == tool.Unavailable || c.Status == tool.Limited || c.Status == tool.Withdrawn {
 			return tx.FreeIdempotencyKeys(c.ID)
 		}
 		return nil

@@ -19,12 +19,16 @@ type Health struct {
 	store.Health
 	// Warning says why an online server's catalog could not be reread.
 	Warning string
+	// Refusal says why the server last turned a call away. Only a call that
+	// succeeds clears it, since probes may pass where calls do not.
+	Refusal string
+	// Cause is why it is offline, to test with [errors.Is] and never to show.
+	Cause error
 }
 
 type health struct {
 	mu          sync.Mutex
 	now         Health
-	unreachable bool      // it is offline for want of a connection
 	lastContact time.Time // the last answer, to a probe or to a call
 	probe       *probe    // the one that is under way, or asked for
 }
@@ -45,7 +49,7 @@ func (c *Connection) Health() Health {
 func (c *Connection) Available(ctx context.Context) Health {
 	h := &c.health
 	h.mu.Lock()
-	if !h.now.Online && h.probe == nil && h.unreachable && c.pace.Tokens() >= 1 {
+	if !h.now.Online && h.probe == nil && errors.Is(h.now.Cause, tool.ErrUnreachable) && c.pace.Tokens() >= 1 {
 		h.beginProbeLocked()
 		c.wake.raise()
 	}
@@ -69,10 +73,29 @@ func (c *Connection) Observe(began time.Time, err error) {
 	case errors.Is(err, tool.ErrUnreachable):
 		c.failed(began, err)
 		c.wake.raise()
-	case err == nil || errors.Is(err, tool.ErrBadReply) && !errors.Is(err, tool.ErrNotSent):
+	case err == nil:
+		c.setRefusal("")
+		c.answered()
+	case errors.Is(err, tool.ErrBusy):
+		c.setRefusal(c.Explain(err)) // a probe would only add to its load
+	case errors.Is(err, tool.ErrRefused):
+		c.setRefusal(c.Explain(err))
+		c.wake.raise()
+	case errors.Is(err, tool.ErrBadReply) && !errors.Is(err, tool.ErrNotSent):
 		c.answered()
 	default:
 		c.wake.raise() // one call may be at fault; a probe decides
+	}
+}
+
+func (c *Connection) setRefusal(refusal string) {
+	h := &c.health
+	h.mu.Lock()
+	before := h.now.Refusal
+	h.now.Refusal = refusal
+	h.mu.Unlock()
+	if before == "" && refusal != "" {
+		c.logger.Warn("server refuses calls", "reason", refusal)
 	}
 }
 
@@ -108,7 +131,7 @@ func (c *Connection) failed(began time.Time, err error) {
 		defer c.catalog.healthChanges.Add(1)
 	}
 	h.now.Online, h.now.Reason, h.now.Warning = false, reason, ""
-	h.unreachable = errors.Is(err, tool.ErrUnreachable)
+	h.now.Cause = err
 	h.mu.Unlock()
 
 	c.discovery.stale.Store(true) // it may come back with other tools

@@ -50,9 +50,7 @@ A secret that the file omits is kept. ${NAME} is read from this command's enviro
 				s.gap()
 				s.showConnector(c.url, server.Name, server.Token)
 			}
-			for _, warning := range server.Warnings {
-				s.warn([]string{server.Name + ": " + warning})
-			}
+			s.warn(server.Warnings)
 		}
 		s.warn(applied.Warnings)
 		return applied, nil

@@ -38,6 +38,7 @@ func (s *screen) showServers(servers []admin.Server) {
 			s.gap()
 			s.showCondition(server)
 		}
+		s.warn(server.Warnings)
 	}
 }
 

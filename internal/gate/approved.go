@@ -87,7 +87,7 @@ func (g *Gate) run(ctx context.Context, a store.Approval) (settled bool, _ error
 	switch {
 	case !claimed:
 		return false, claimErr
-	case outcome.Status == tool.Unavailable:
+	case outcome.Status == tool.Unavailable, outcome.Status == tool.Limited:
 		return false, g.insist(func() error { return g.log.Requeue(ctx, a.ID) })
 	}
 	defer g.leases.release(a.ID)

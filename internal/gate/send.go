@@ -12,10 +12,7 @@ import (
 	"toolgate/internal/tool"
 )
 
-const (
-	notResponding = "%s is not responding, so the call did not run. Try again later."
-	mayHaveRun    = "It may have run: check before repeating it."
-)
+const mayHaveRun = "It may have run: check before repeating it."
 
 var errDeadline = errors.New("no answer came in time")
 
@@ -32,7 +29,7 @@ func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
 		return p.outcome(tool.Limited, "%s is at its calls_in_flight limit of %d, so the call did not run. Try again shortly.", title, limit)
 	}
 	if health := connection.Available(ctx); !health.Online {
-		return p.because(health.Reason, p.outcome(tool.Unavailable, notResponding, title))
+		return p.because(health.Reason, p.notTaken(title, health.Cause))
 	}
 	if begin() != nil {
 		return p.outcome(tool.Unavailable, reasonNoLog)
@@ -52,7 +49,7 @@ func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
 	case errors.Is(err, tool.ErrNotSent) && cancelled:
 		return p.outcome(tool.Withdrawn, "The call was cancelled before it was sent, so it did not run.")
 	case errors.Is(err, tool.ErrNotSent):
-		return p.because(connection.Explain(err), p.outcome(tool.Unavailable, notResponding, title))
+		return p.because(connection.Explain(err), p.notTaken(title, err))
 	case errors.Is(err, tool.ErrBadReply):
 		return p.because(connection.Explain(err), p.outcome(tool.Error, "%s took the call but gave no result.", title))
 	case cancelled:
@@ -62,6 +59,17 @@ func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
 	default:
 		return p.because(connection.Explain(err), p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s", title, mayHaveRun))
 	}
+}
+
+// notTaken words a failure after which the tool provably did not run.
+func (p *passage) notTaken(title string, err error) call.Outcome {
+	switch {
+	case errors.Is(err, tool.ErrBusy):
+		return p.outcome(tool.Limited, "%s is getting too many requests, so the call did not run. Try again shortly.", title)
+	case errors.Is(err, tool.ErrRefused):
+		return p.outcome(tool.Unavailable, "%s refuses the gateway access, so the call did not run. Do not repeat it: the gateway's admin must fix this first.", title)
+	}
+	return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later.", title)
 }
 
 func (p *passage) callSource(ctx context.Context) (tool.Result, error) {

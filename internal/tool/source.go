@@ -83,6 +83,10 @@ var (
 	ErrNotSent = errors.New("not sent")
 	// ErrUnreachable marks a failure to connect, which is cheap to try again.
 	ErrUnreachable = errors.New("unreachable")
+	// ErrRefused marks a server's refusal of the gateway's credential.
+	ErrRefused = errors.New("refused")
+	// ErrBusy marks a server's refusal of more requests for now.
+	ErrBusy = errors.New("busy")
 	// ErrBadReply marks an answer that is no result: a protocol error, or one
 	// too large to take.
 	ErrBadReply = errors.New("bad reply")

@@ -51,7 +51,7 @@ func (l *line) discover(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(discoverPatience, l.source.options.Limits().ProbeTimeout.Std()/3))
 	defer cancel()
 	result, err := l.request(ctx, request{method: mcpwire.MethodDiscover})
-	if ctx.Err() == nil && errors.Is(err, tool.ErrUnreachable) || errors.Is(err, errUnauthorized) {
+	if ctx.Err() == nil && errors.Is(err, tool.ErrUnreachable) || errors.Is(err, tool.ErrRefused) {
 		return false, err
 	}
 	offered := rawjson.Elements(rawjson.Members(result).Get("supportedVersions"))

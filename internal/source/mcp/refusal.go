@@ -14,9 +14,6 @@ import (
 // maxRefusalBytes is how much of an error's body is read.
 const maxRefusalBytes = 64 << 10
 
-// errUnauthorized marks a refusal of the credential.
-var errUnauthorized = errors.New("unauthorized")
-
 // An httpStatus marks a refusal with the status that it came under.
 type httpStatus int
 
@@ -40,7 +37,7 @@ func (l *line) refusal(response *http.Response) error {
 
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden && rpcErr == nil:
-		return tool.Mark(fmt.Errorf("check its credential: %w", err), tool.ErrNotSent, errUnauthorized)
+		return tool.Mark(fmt.Errorf("check its credential: %w", err), tool.ErrNotSent, tool.ErrRefused)
 	case rpcErr != nil && rpcErr.Code == mcpwire.CodeMethodNotFound:
 		return l.failure(rpcErr)
 	case status == http.StatusNotFound && l.sessionID != "":
@@ -50,7 +47,7 @@ func (l *line) refusal(response *http.Response) error {
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		return tool.Mark(fmt.Errorf("check that its url is a Streamable HTTP endpoint: %w", err), tool.ErrNotSent)
 	case status == http.StatusTooManyRequests:
-		return tool.Mark(err, tool.ErrNotSent)
+		return tool.Mark(err, tool.ErrNotSent, tool.ErrBusy)
 	case status < http.StatusInternalServerError:
 		return tool.Mark(err, tool.ErrBadReply)
 	}
