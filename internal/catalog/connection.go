@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"toolgate/internal/outbound"
@@ -58,7 +59,7 @@ func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connecti
 		last.Reason = cmp.Or(last.Reason, "it has not been checked yet")
 	}
 	conn.health.now.Health = last
-	conn.discovery.turn = make(chan struct{}, 1)
+	conn.discovery.turn = semaphore.NewWeighted(1)
 	conn.discovery.stale.Store(true)
 
 	var err error

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"toolgate/internal/config"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -17,9 +19,11 @@ type discovery struct {
 	stale   atomic.Bool
 	triedAt atomic.Int64 // Unix nanoseconds
 
-	turn   chan struct{} // held from reading to storing, so that an older list never wins
+	turn   *semaphore.Weighted // held from reading to storing, so that an older list never wins
 	digest [sha256.Size]byte
 	readAt time.Time // when the last reading that succeeded began
+	// unpublished is set while the database has newer tools than the snapshot.
+	unpublished bool
 }
 
 // rereadDue is sooner for a catalog that is stale, or empty because its
@@ -52,14 +56,12 @@ func (c *Connection) Reread(ctx context.Context) {
 // Those who ask while a reading is under way share the next one.
 func (c *Connection) discover(ctx context.Context) (err error) {
 	d, asked := &c.discovery, time.Now()
-	select {
-	case d.turn <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := d.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer d.turn.Release(1)
 	began := time.Now()
 	if d.readAt.After(asked) {
-		<-d.turn
 		return nil
 	}
 	d.stale.Store(false) // first, so that a notice during the reading counts
@@ -71,7 +73,6 @@ func (c *Connection) discover(ctx context.Context) (err error) {
 			c.health.warn("")
 		}
 		d.triedAt.Store(time.Now().UnixNano())
-		<-d.turn
 	}()
 
 	limits := c.catalog.Limits()
@@ -82,7 +83,7 @@ func (c *Connection) discover(ctx context.Context) (err error) {
 		return err
 	}
 	digest := digestOf(listed, limits)
-	if digest == d.digest {
+	if digest == d.digest && !d.unpublished {
 		return nil
 	}
 	tools := make([]store.Tool, len(listed))
@@ -124,13 +125,15 @@ func (c *Connection) store(ctx context.Context, tools []store.Tool) error {
 		}
 		return NameFunctions(tx)
 	})
-	if err != nil || !changed {
+	d := &c.discovery
+	if d.unpublished = d.unpublished || changed; err != nil || !d.unpublished {
 		return err
 	}
-	c.logger.Info("tools changed", "tools", len(tools))
 	if err := c.catalog.Reload(ctx); err != nil {
 		return err
 	}
+	d.unpublished = false
+	c.logger.Info("tools changed", "tools", len(tools))
 	for _, misfit := range c.catalog.Snapshot().Misfits(func(_, server string) bool { return server == name }) {
 		c.logger.Warn(misfit)
 	}

@@ -37,6 +37,7 @@ func (s *Source) handshake(ctx context.Context, link tool.Link) (_ *line, err er
 	}
 	if !known.modern {
 		if err := l.initialize(ctx); err != nil {
+			l.end(context.WithoutCancel(ctx)) // it may have opened a session all the same
 			s.era.Store(nil)
 			return nil, err
 		}

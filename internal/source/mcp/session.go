@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/tool"
@@ -41,13 +42,13 @@ type session struct {
 	// stays with the one that holds its state.
 	followsNewestLink bool
 
-	turn chan struct{} // a lock that a context can give up on; held during the handshake
+	turn *semaphore.Weighted // a lock that a context can give up on; held during the handshake
 	line *line
 	// published is line, for those who must not wait for the lock.
 	published atomic.Pointer[line]
 }
 
-func (s *Source) newSession() *session { return &session{source: s, turn: make(chan struct{}, 1)} }
+func (s *Source) newSession() *session { return &session{source: s, turn: semaphore.NewWeighted(1)} }
 
 // request sends r, and sends it once more only if it provably was not read.
 func (s *session) request(ctx context.Context, r request) (jsontext.Value, error) {
@@ -79,10 +80,10 @@ func (s *session) request(ctx context.Context, r request) (jsontext.Value, error
 // open returns the session's line. However many callers find none, there is
 // one handshake.
 func (s *session) open(ctx context.Context) (*line, error) {
-	if !s.lock(ctx) {
+	if s.turn.Acquire(ctx, 1) != nil {
 		return nil, tool.Mark(context.Cause(ctx), tool.ErrNotSent)
 	}
-	defer s.unlock()
+	defer s.turn.Release(1)
 
 	if s.line != nil && !s.followsNewestLink && !isClosed(s.line.link.Retired()) {
 		return s.line, nil
@@ -90,6 +91,9 @@ func (s *session) open(ctx context.Context) (*line, error) {
 	link, err := s.source.options.Link()
 	if s.line != nil && s.line.link == link {
 		return s.line, nil
+	}
+	if s.line != nil && !isClosed(s.line.link.Retired()) {
+		s.line.end(ctx)
 	}
 	s.dropLocked()
 	if err != nil {
@@ -104,10 +108,10 @@ func (s *session) open(ctx context.Context) (*line, error) {
 
 // drop forgets a line, unless another caller has already replaced it.
 func (s *session) drop(ctx context.Context, line *line) {
-	if !s.lock(ctx) {
+	if s.turn.Acquire(ctx, 1) != nil {
 		return
 	}
-	defer s.unlock()
+	defer s.turn.Release(1)
 	if s.line == line {
 		s.dropLocked()
 		s.source.era.Store(nil)
@@ -126,28 +130,27 @@ func (s *session) dropLocked() {
 func (s *session) Close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
 	defer cancel()
-	if !s.lock(ctx) {
+	if s.turn.Acquire(ctx, 1) != nil {
 		return
 	}
-	defer s.unlock()
-	if s.line != nil && s.line.sessionID != "" {
-		if response, err := s.line.send(ctx, http.MethodDelete, nil, nil); err == nil {
-			release(response)
-		}
+	defer s.turn.Release(1)
+	if s.line != nil {
+		s.line.end(ctx)
 	}
 	s.dropLocked()
 }
 
-func (s *session) lock(ctx context.Context) bool {
-	select {
-	case s.turn <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
+// end frees what the server holds for the line, as far as that can be reached.
+func (l *line) end(ctx context.Context) {
+	if l.sessionID == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, courtesyTimeout)
+	defer cancel()
+	if response, err := l.send(ctx, http.MethodDelete, nil, nil); err == nil {
+		release(response)
 	}
 }
-
-func (s *session) unlock() { <-s.turn }
 
 func isClosed(signal <-chan struct{}) bool {
 	select {
