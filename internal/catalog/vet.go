@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,10 +15,14 @@ import (
 	"toolgate/internal/rawjson"
 	"toolgate/internal/schema"
 	"toolgate/internal/store"
+	"toolgate/internal/tool"
 )
 
 // maxToolName is four times what MCP advises, and well within an index entry.
 const maxToolName = 512
+
+// metaWithheld is where a server says why it lists a tool that cannot be called.
+const metaWithheld = "dev.toolgate/withheld"
 
 // vet makes one listed tool fit to offer, or withholds it. One bad definition
 // would otherwise fail the whole list in the official TypeScript clients.
@@ -34,11 +39,26 @@ func vet(position int, definition jsontext.Value, limits config.Limits) store.To
 	if size := config.Size(max(len(object.Get("inputSchema")), len(object.Get("outputSchema")))); size > limits.SchemaSize {
 		return store.Tool{Name: name, Definition: "{}", Withheld: fmt.Sprintf("its schema is over the schema_size limit of %v", limits.SchemaSize)}
 	}
+	if reason := heldBack(object.Object("_meta")); reason != "" {
+		return store.Tool{Name: name, Definition: string(definition), Withheld: reason}
+	}
 	mended, notes, err := mend(object)
 	if err != nil {
 		return store.Tool{Name: name, Definition: string(definition), Withheld: printable(err.Error())}
 	}
 	return store.Tool{Name: name, Definition: string(mended), Mended: printable(strings.Join(notes, "; "))}
+}
+
+// heldBack returns the server's own reason to keep a tool from models, if it gives one.
+func heldBack(meta rawjson.Object) string {
+	if reason := meta.Get(metaWithheld); reason.Kind() == '"' {
+		return cmp.Or(tool.Clip(printable(rawjson.Unquote(reason)), maxExplanation), "its server withholds it")
+	}
+	forModel := func(audience jsontext.Value) bool { return rawjson.Unquote(audience) == "model" }
+	if visibility := meta.Object("ui").Get("visibility"); visibility.Kind() == '[' && !slices.ContainsFunc(rawjson.Elements(visibility), forModel) {
+		return `it is not meant for models: its _meta.ui.visibility lacks "model"`
+	}
+	return ""
 }
 
 func mend(object rawjson.Object) (jsontext.Value, []string, error) {
