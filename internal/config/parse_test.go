@@ -215,3 +215,17 @@ func TestGatewaysComplaintsGetTheirLines(t *testing.T) {
 		t.Errorf("no details gave %v", err)
 	}
 }
+
+func TestAVariableWithNoBracesIsNotTakenForASecret(t *testing.T) {
+	const name = "$RECEPTION_KEY_OF_THE_FRONT_DESK_2"
+	for _, place := range []string{
+		"credentials: {c: {type: bearer, token: %s}}", "credentials: {c: {type: basic, username: me, password: '%s'}}",
+		"credentials: {c: {type: header, name: X-Key, value: %s}}", "agents: {a: {key: %s}}", "servers: {s: {transport: tunnel, token: %s}}",
+	} {
+		_, err := parse("version: 1\n" + fmt.Sprintf(place, name))
+		if err == nil || !strings.Contains(err.Error(), "${NAME}") || strings.Contains(err.Error(), name[1:]) {
+			t.Errorf("%s: got %v, want a hint that does not quote the value", place, err)
+		}
+		mustParse(t, "version: 1\n"+fmt.Sprintf(place, name+"x"))
+	}
+}

@@ -145,6 +145,9 @@ func (d *decoder) merge(n *yaml.Node, at path) (merged []entry) {
 // value is never expanded, nor read as YAML.
 func (d *decoder) expand(n *yaml.Node, secret bool, at path) (text string, ok bool) {
 	before := len(d.problems)
+	if secret && regexp.MustCompile(`^\$[A-Z_][A-Z0-9_]*$`).MatchString(n.Value) {
+		d.fail(n, at, "looks like a variable with no braces; write it as ${NAME}, and if it is the secret itself, pass it in such a variable")
+	}
 	text = d.variable.ReplaceAllStringFunc(n.Value, func(match string) string {
 		switch match {
 		case "$${":
