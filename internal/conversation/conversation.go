@@ -96,7 +96,7 @@ func (s *sessions) touch() {
 	s.usedAt = time.Now()
 }
 
-// lastUse is now for a conversation that has a call in flight.
+// lastUse is now for a conversation that has a call in flight or waiting.
 func (s *sessions) lastUse() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()

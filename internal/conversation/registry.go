@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -38,14 +37,18 @@ type Registry struct {
 
 	reconfigured chan struct{}
 
-	mu      sync.Mutex
-	open    map[string]map[string]*Conversation // by agent, then by id
-	orphans []*Conversation                     // of deleted agents, for the next sweep to close
+	mu       sync.Mutex
+	open     map[string]map[string]*Conversation // by agent, then by id
+	removed  []*Conversation                     // crowded out, or of deleted agents; the next sweep closes them
+	readings map[*reading]bool                   // those under way
 }
 
 // NewRegistry returns a registry, which [Registry.Run] keeps tidy.
 func NewRegistry(db *store.DB, limits func() config.Limits, logger *slog.Logger) *Registry {
-	return &Registry{db: db, limits: limits, logger: logger, reconfigured: make(chan struct{}, 1), open: map[string]map[string]*Conversation{}}
+	return &Registry{
+		db: db, limits: limits, logger: logger, reconfigured: make(chan struct{}, 1),
+		open: map[string]map[string]*Conversation{}, readings: map[*reading]bool{},
+	}
 }
 
 // Open returns the conversation that ref names, and opens it if it is unseen.
@@ -59,11 +62,13 @@ func (r *Registry) Open(ctx context.Context, agent string, ref Ref) (*Conversati
 		opening.Context = string(ref.Context)
 	}
 	if ref.ID == "" {
-		shared, _ := r.admit(opening) // it takes no room
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		shared, _ := r.admitLocked(opening) // it takes no room
 		return &Conversation{Agent: agent, Context: jsontext.Value(opening.Context), sessions: shared.sessions}, nil
 	}
 	c, err := r.load(agent, ref.ID, func() (stored *store.Conversation, err error) {
-		if err := r.room(agent); err != nil {
+		if err := r.makeRoom(agent); err != nil {
 			return nil, err // before a row is written
 		}
 		err = r.db.WriteUnsynced(ctx, func(tx *store.Tx) error {
@@ -106,66 +111,10 @@ func (r *Registry) End(ctx context.Context, agent, id string) error {
 	r.mu.Lock()
 	c := r.open[agent][id]
 	delete(r.open[agent], id)
+	r.outdateLocked(func(under *reading) bool { return under.agent == agent && under.id == id })
 	r.mu.Unlock()
 	if c != nil {
 		closeSessions(ctx, []*Conversation{c})
-	}
-	return nil
-}
-
-// load returns a conversation from memory, or else the one that read finds.
-func (r *Registry) load(agent, id string, read func() (*store.Conversation, error)) (*Conversation, error) {
-	r.mu.Lock()
-	c := r.open[agent][id]
-	if c != nil {
-		c.touch()
-	}
-	r.mu.Unlock()
-	if c != nil {
-		return c, nil
-	}
-	stored, err := read()
-	if err != nil {
-		return nil, fmt.Errorf("open conversation %q of %s: %w", id, agent, err)
-	}
-	if stored == nil {
-		return nil, errNotFound(id)
-	}
-	return r.admit(*stored)
-}
-
-// admit puts a conversation in memory, unless another request already has.
-func (r *Registry) admit(stored store.Conversation) (*Conversation, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.open[stored.Agent] == nil {
-		r.open[stored.Agent] = map[string]*Conversation{}
-	}
-	c := r.open[stored.Agent][stored.ID]
-	if c == nil {
-		if err := r.roomLocked(stored.Agent); err != nil && stored.ID != "" {
-			return nil, err
-		}
-		c = &Conversation{Agent: stored.Agent, ID: stored.ID, Context: jsontext.Value(stored.Context), sessions: &sessions{byServer: map[string]*session{}}}
-		r.open[stored.Agent][stored.ID] = c
-	}
-	c.touch()
-	return c, nil
-}
-
-func (r *Registry) room(agent string) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.roomLocked(agent)
-}
-
-func (r *Registry) roomLocked(agent string) error {
-	count := len(r.open[agent])
-	if r.open[agent][""] != nil {
-		count--
-	}
-	if limit := r.limits().OpenConversations; count >= limit {
-		return fault.New(fault.Limited, "The agent is at its open_conversations limit of %d. End those that are over, or raise the limit.", limit)
 	}
 	return nil
 }

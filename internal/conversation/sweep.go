@@ -45,11 +45,12 @@ func (r *Registry) Reconfigured(exists func(agent string) bool) {
 	for agent, conversations := range r.open {
 		if agent != "" && !exists(agent) {
 			for _, c := range conversations {
-				r.orphans = append(r.orphans, c)
+				r.removed = append(r.removed, c)
 			}
 			delete(r.open, agent)
 		}
 	}
+	r.outdateLocked(func(under *reading) bool { return !exists(under.agent) })
 	r.mu.Unlock()
 	select {
 	case r.reconfigured <- struct{}{}:
@@ -57,12 +58,12 @@ func (r *Registry) Reconfigured(exists func(agent string) bool) {
 	}
 }
 
-// evict takes out of memory the conversations that match, and all orphans.
+// evict takes out of memory the conversations that match, and adds those removed since the last sweep.
 func (r *Registry) evict(match func(*Conversation) bool) []*Conversation {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	evicted := r.orphans
-	r.orphans = nil
+	evicted := r.removed
+	r.removed = nil
 	for _, conversations := range r.open {
 		for id, c := range conversations {
 			if match(c) {
