@@ -37,7 +37,8 @@ func (s *Service) Agents(ctx context.Context, in Paging) (Page[Agent], error) {
 	if err := Permit(ctx, store.Admin); err != nil {
 		return Page[Agent]{}, err
 	}
-	return pageOf(s.Catalog.Snapshot().Agents, in, func(agent *catalog.Agent) (Agent, error) { return viewAgent(agent), nil })
+	snapshot := s.Catalog.Snapshot()
+	return pageOf(snapshot.Agents, in, func(agent *catalog.Agent) (Agent, error) { return viewAgent(snapshot, agent), nil })
 }
 
 // Agent returns one agent with its right to each tool.
@@ -50,8 +51,8 @@ func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
 	if err != nil {
 		return Agent{}, err
 	}
-	view := viewAgent(agent)
-	view.Tools, view.Warnings = []AgentTool{}, snapshot.Misfits(func(agent, _ string) bool { return agent == in.Name })
+	view := viewAgent(snapshot, agent)
+	view.Tools = []AgentTool{}
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Servers)) {
 		server := snapshot.Servers[name]
 		status := statusOf(server)
@@ -67,8 +68,9 @@ func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
 	return view, nil
 }
 
-func viewAgent(agent *catalog.Agent) Agent {
-	return Agent{Name: agent.Name, Agent: agent.Spec, ToolCount: len(agent.Tools())}
+func viewAgent(snapshot *catalog.Snapshot, agent *catalog.Agent) Agent {
+	misfits := snapshot.Misfits(func(name, _ string) bool { return name == agent.Name })
+	return Agent{Name: agent.Name, Agent: agent.Spec, ToolCount: len(agent.Tools()), Warnings: misfits}
 }
 
 // CreateAgent adds an agent whose name is free.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 
 	"toolgate/internal/config"
 	"toolgate/internal/store"
-	"toolgate/internal/tool"
 )
 
 // checkTogether bounds the servers that one apply contacts at a time.
@@ -39,6 +37,7 @@ type Change struct {
 	Kind   string `json:"kind" enum:"settings,credential,server,agent,notify"`
 	Name   string `json:"name"`
 	Action string `json:"action" enum:"created,updated,unchanged,deleted"`
+	Diff   string `json:"diff,omitzero" doc:"What an update changes. It never holds a secret."`
 }
 
 // The actions of a [Change].
@@ -65,7 +64,7 @@ func (s *Service) Apply(ctx context.Context, in ApplyRequest) (Applied, error) {
 	})
 	switch {
 	case errors.Is(err, errRollBack):
-		return Applied{Changes: e.changes, Warnings: e.warnings}, nil
+		return Applied{Changes: e.changes, Warnings: append(e.warnings, s.Catalog.Snapshot().MisfitsOf(in.Body, in.Prune)...)}, nil
 	case err != nil:
 		return Applied{}, err
 	}
@@ -134,8 +133,8 @@ func (s *Service) report(ctx context.Context, e *edit, document config.Document)
 	}
 	_ = checks.Wait() // a check fails only if its server was removed meanwhile
 
-	applied := Applied{Changes: e.changes, Warnings: append(e.warnings, s.strayNames(document)...)}
 	snapshot := s.Catalog.Snapshot()
+	applied := Applied{Changes: e.changes, Warnings: append(e.warnings, snapshot.MisfitsOf(document, false)...)}
 	for _, name := range names {
 		if server := snapshot.Servers[name]; server != nil {
 			view, err := s.viewServer(context.WithoutCancel(ctx), snapshot, server, false)
@@ -143,44 +142,11 @@ func (s *Service) report(ctx context.Context, e *edit, document config.Document)
 				return Applied{}, err
 			}
 			view.Token = e.tokens[name]
+			view.Warnings = slices.DeleteFunc(view.Warnings, func(warning string) bool { return slices.Contains(applied.Warnings, warning) })
 			applied.Servers = append(applied.Servers, view)
 		}
 	}
 	return applied, nil
-}
-
-// strayNames points out tools that the document names and their server does
-// not list, and arguments that they lack. A misspelt deny beside a * would otherwise allow in silence.
-func (s *Service) strayNames(document config.Document) (warnings []string) {
-	snapshot := s.Catalog.Snapshot()
-	check := func(place string, ref tool.Ref) {
-		server := snapshot.Servers[ref.Server]
-		if server == nil || len(server.Tools.All) == 0 || ref.Name == tool.Every || snapshot.Tool(ref) != nil {
-			return
-		}
-		var names []string
-		for _, t := range server.Tools.All {
-			names = append(names, t.Ref.Name)
-		}
-		warnings = append(warnings, fmt.Sprintf("%s: %s lists %s", place, ref.Server, noSuch("tool", ref.Name, names)))
-	}
-	for name, server := range document.Servers {
-		for _, only := range server.Only {
-			check("servers."+name+".only", tool.Ref{Server: name, Name: only})
-		}
-	}
-	for name, agent := range document.Agents {
-		for key := range agent.Grants {
-			ref, _ := tool.ParseRef(key)
-			check("agents."+name+".grants", ref)
-		}
-	}
-	slices.Sort(warnings)
-	return append(warnings, snapshot.Misfits(func(agent, server string) bool {
-		_, hasAgent := document.Agents[agent]
-		_, hasServer := document.Servers[server]
-		return hasAgent || hasServer
-	})...)
 }
 
 // Export returns the configuration as a document that has no secret.

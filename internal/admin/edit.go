@@ -174,7 +174,11 @@ func (e *edit) note(kind, name string, existed bool, before, after any, rekeyed 
 	if detail == "" {
 		action = Unchanged
 	}
-	e.changes = append(e.changes, Change{kind, name, action})
+	change := Change{Kind: kind, Name: name, Action: action}
+	if action == Updated {
+		change.Diff = detail
+	}
+	e.changes = append(e.changes, change)
 	if action == Unchanged {
 		return nil
 	}
@@ -195,7 +199,7 @@ func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[st
 		if _, keep := kept[name]; keep || !prune {
 			return nil
 		}
-		e.changes = append(e.changes, Change{kind, name, Deleted})
+		e.changes = append(e.changes, Change{Kind: kind, Name: name, Action: Deleted})
 		return errors.Join(remove(name), e.tx.Audit(e.actor, kind+"."+Deleted, name, ""))
 	})
 }

@@ -90,8 +90,9 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 	view.addAgents(snapshot, server)
 	if withTools {
 		view.addTools(server, usage)
-		view.Warnings = append(view.Warnings, snapshot.Misfits(func(_, name string) bool { return name == server.Name })...)
 	}
+	// In a list, an agent's misfits are the agent's to show.
+	view.Warnings = append(view.Warnings, snapshot.Misfits(func(agent, name string) bool { return name == server.Name && (withTools || agent == "") })...)
 	return view, nil
 }
 

@@ -1,6 +1,8 @@
 package app_test
 
 import (
+	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"toolgate/internal/config"
@@ -46,4 +48,26 @@ func TestAServerCanKeepAToolFromModels(t *testing.T) {
 		"app": notForModels, "nobody": notForModels, "broken": "its input has no schema", "silent": "its server withholds it",
 	})
 	equal(t, "tools listed", len(g.connect(modern).Names()), 2)
+}
+
+func TestAStrayNameIsWarnedOfOnceTheToolsAreKnown(t *testing.T) {
+	t.Parallel()
+	var sick atomic.Bool
+	sick.Store(true)
+	g := start(t)
+	g.apply(`servers: {crm: {url: %q, only: [find, book, fnd]}}
+agents: {reception: {grants: {crm/*: allow, crm/bok: deny, crm/crm__find: deny}}}`, ailing(t, &sick, status(http.StatusBadGateway)).URL)
+	lacks(t, g.manage("GET /agents", "").Body, "warnings")
+	sick.Store(false)
+	g.manage("POST /servers/crm/check", "")
+
+	for _, told := range []string{
+		g.manage("GET /agents", "").Body, g.manage("GET /agents/reception", "").Body, g.manage("GET /servers/crm", "").Body, g.logs.String(),
+		g.manage("POST /apply?dry_run=true", g.manage("GET /export", "").Body).Body,
+	} {
+		contains(t, told, `no tool \"bok\"; did you mean \"book\"?`, `a function's name, and its tool is \"find\"`)
+	}
+	contains(t, g.manage("GET /servers", "").Body, `servers.crm.only: crm lists no tool \"fnd\"`)
+	mended := g.manage("POST /apply?dry_run=true", `{"version":1,"agents":{"reception":{"grants":{"crm/book":"deny"}}}}`)
+	equal(t, "the warnings of a mended file", string(mended.fields.Get("warnings")), "[]")
 }

@@ -90,19 +90,3 @@ func (s *Snapshot) CheckGrant(agent string, grant *policy.Grant) []fault.Detail 
 	}
 	return fault.Under(grant.Check(covered), "agents", agent, "grants", grant.Ref.String())
 }
-
-// Misfits is [Snapshot.CheckGrant] for the stored grants that match, which a
-// later discovery may have shown to be wrong.
-func (s *Snapshot) Misfits(match func(agent, server string) bool) (warnings []string) {
-	for name, agent := range s.Agents {
-		for ref, grant := range agent.Grants {
-			if match(name, ref.Server) && grant.Right != tool.Deny {
-				for _, detail := range s.CheckGrant(name, grant) {
-					warnings = append(warnings, printable(detail.String()))
-				}
-			}
-		}
-	}
-	slices.Sort(warnings)
-	return warnings
-}

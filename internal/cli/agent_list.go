@@ -31,4 +31,7 @@ func (s *screen) showAgents(agents []admin.Agent) {
 		rows.add(agent.Name, strconv.Itoa(agent.ToolCount), shorten(agent.Title))
 	}
 	s.table(rows)
+	for _, agent := range agents {
+		s.warn(agent.Warnings)
+	}
 }

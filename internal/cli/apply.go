@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +25,12 @@ func newApplyCommand() *cobra.Command {
 
 Each object in the file replaces the one of its name, and others are left alone.
 A secret that the file omits is kept. ${NAME} is read from this command's environment.`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usagef("name one file, with -f: toolgate apply -f %s", args[0])
+			}
+			return nil
+		},
 	}
 	cmd.Flags().StringVarP(&name, "file", "f", "", "the `file` to apply, or - for standard input")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would change, and change nothing")
@@ -79,6 +85,13 @@ func (s *screen) showChanges(applied admin.Applied, dryRun bool) {
 	}
 	if s.table(rows); len(rows) > 0 {
 		s.gap()
+	}
+	for _, change := range applied.Changes {
+		if dryRun && change.Diff != "" {
+			s.say("%s:", strings.TrimSpace(change.Kind+" "+change.Name))
+			s.text(reveal(change.Diff))
+			s.gap()
+		}
 	}
 	switch {
 	case dryRun:

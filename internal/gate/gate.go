@@ -111,7 +111,7 @@ func (g *Gate) Try(ctx context.Context, admin, agent string, ref tool.Ref, reque
 	p.agent, p.row.Agent, p.row.Admin = snapshot.Agents[agent], agent, admin
 	switch {
 	case p.tool == nil:
-		return call.Outcome{}, fault.New(fault.NotFound, "There is no tool %s. See `toolgate server show %s`.", ref, ref.Server)
+		return call.Outcome{}, fault.New(fault.NotFound, "The server %s See `toolgate server show %s`.", snapshot.NoSuchTool(ref), ref.Server)
 	case agent == "" && request.Conversation.ID != "":
 		return call.Outcome{}, fault.New(fault.Invalid, "A conversation belongs to an agent. Name the agent too.")
 	case agent != "" && p.agent == nil:
