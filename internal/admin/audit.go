@@ -21,6 +21,7 @@ type Entry struct {
 // An EntryFilter picks entries of the audit trail.
 type EntryFilter struct {
 	Paging
+	ID      string `query:"id"`
 	Actor   string `query:"actor"`
 	Action  string `query:"action"`
 	Subject string `query:"subject"`
@@ -32,7 +33,8 @@ func (s *Service) Audit(ctx context.Context, in EntryFilter) (Page[Entry], error
 		return Page[Entry]{}, err
 	}
 	filter := store.EntryFilter{
-		Actor: call.Storable(in.Actor), Action: call.Storable(in.Action), Subject: call.Storable(in.Subject), Before: call.Storable(in.Cursor),
+		ID: call.Storable(in.ID), Actor: call.Storable(in.Actor), Action: call.Storable(in.Action), Subject: call.Storable(in.Subject),
+		Before: call.Storable(in.Cursor),
 	}
 	found, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Entry, error) { return tx.Entries(filter, in.Limit+1) })
 	return pageFrom(found, in.Paging, func(e store.Entry) (string, Entry) { return e.ID, Entry(e) }), err

@@ -47,3 +47,28 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 	}
 	return view, err
 }
+
+// A Granted names one grant of an agent.
+type Granted struct {
+	Name string `path:"name"`
+	Tool string `query:"tool" required:"true" doc:"SERVER/TOOL or SERVER/*"`
+}
+
+// RemoveGrant removes one grant with its presets, rules and limit. The tool
+// then falls under its server's *, or else is denied.
+func (s *Service) RemoveGrant(ctx context.Context, in Granted) (Agent, error) {
+	view, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
+		spec, err := find("agent", stored.Agents, in.Name)
+		if err == nil {
+			_, err = find("grant", spec.Grants, in.Tool)
+		}
+		spec.Grants = maps.Clone(spec.Grants)
+		delete(spec.Grants, in.Tool)
+		return spec, err
+	})
+	ref, _ := tool.ParseRef(in.Tool)
+	if left := policy.NewGrants(view.Grants).For(ref); left.Right == tool.Allow || left.Right == tool.Confirm {
+		view.Warnings = append(view.Warnings, fmt.Sprintf("%s now falls under %s, whose right is %s.", ref, left.Ref, left.Right))
+	}
+	return view, err
+}

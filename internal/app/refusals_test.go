@@ -67,3 +67,22 @@ func TestAnApprovedCallWaitsForABusyServer(t *testing.T) {
 	code.Store(0)
 	d.outcomeOf(id).want(t, "ok")
 }
+
+func TestAWrongRequestIsToldWhatIsRight(t *testing.T) {
+	t.Parallel()
+	g := startWith(t, "", servers{"crm": offering(t, echoes("find")...)})
+	wrongMethod := g.rest(agentKey, "GET /tools/crm__find", "")
+	refused(t, wrongMethod.Reply, http.StatusMethodNotAllowed, "wrong_method")
+	equal(t, "Allow", wrongMethod.Header.Get("Allow"), "POST")
+	refused(t, g.rest(agentKey, "GET /tools?node=greeting", "").Reply, http.StatusUnprocessableEntity, "node")
+	refused(t, g.rest(adminKey, "POST /calls", `{"tool":"crm/fnd"}`).Reply, http.StatusNotFound, "did you mean")
+
+	const broken = `{"a":1,}`
+	for _, reply := range []mcptest.Reply{
+		g.call("crm__find", broken).Reply, g.call("crm__find", "{}", withContext, broken).Reply, g.rest(adminKey, "POST /apply", broken).Reply,
+		g.rest(agentKey, "POST /conversations", broken).Reply, g.connect(legacy).Send(http.MethodPost, broken).Finish(),
+	} {
+		contains(t, reply.Body, "invalid character")
+		lacks(t, reply.Body, "jsontext")
+	}
+}

@@ -17,11 +17,16 @@ import (
 func newAgentShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show NAME", Short: "Show an agent and its right to each tool", Args: takes(1, 1)}
 	visible := cmd.Flags().Bool("visible", false, "show only the tools that the agent sees now")
+	all := cmd.Flags().Bool("all", false, "also show the tools of servers on which it has no grant")
+	cmd.MarkFlagsMutuallyExclusive("visible", "all")
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
 		agent, err := get[admin.Agent](ctx, c, pathOf("agents", args[0]))
 		if err != nil {
 			return nil, err
+		}
+		if !*all {
+			agent.Tools = onGrantedServers(agent)
 		}
 		if *visible {
 			agent.Grants = nil
@@ -33,6 +38,18 @@ func newAgentShowCommand() *cobra.Command {
 		s.showRights(agent)
 		s.warn(agent.Warnings)
 		return agent, nil
+	})
+}
+
+func onGrantedServers(agent admin.Agent) []admin.AgentTool {
+	granted := map[string]bool{}
+	for target := range agent.Grants {
+		ref, _ := tool.ParseRef(target)
+		granted[ref.Server] = true
+	}
+	return slices.DeleteFunc(agent.Tools, func(t admin.AgentTool) bool {
+		ref, _ := tool.ParseRef(t.Tool)
+		return !granted[ref.Server]
 	})
 }
 

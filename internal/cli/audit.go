@@ -50,19 +50,18 @@ func newAuditCommand() *cobra.Command {
 }
 
 func showEntry(ctx context.Context, c *client, s *screen, id string) (any, error) {
-	for e, err := range each[admin.Entry](ctx, c, "/audit", url.Values{}) {
-		if err != nil {
-			return nil, err
-		}
-		if e.ID != id {
-			continue
-		}
-		s.table(table{{"Entry", e.ID}, {"Time", moment(&e.At)}, {"Actor", e.Actor}, {"Action", e.Action}, {"Subject", e.Subject}})
-		if e.Detail != "" {
-			s.gap()
-			s.text(reveal(e.Detail))
-		}
-		return e, nil
+	page, err := get[admin.Page[admin.Entry]](ctx, c, "/audit?id="+url.QueryEscape(id))
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("the audit trail has no entry %q; 'toolgate audit' shows the ids", id)
+	if len(page.Items) == 0 {
+		return nil, fmt.Errorf("the audit trail has no entry %q; 'toolgate audit' shows the ids", id)
+	}
+	e := page.Items[0]
+	s.table(table{{"Entry", e.ID}, {"Time", moment(&e.At)}, {"Actor", e.Actor}, {"Action", e.Action}, {"Subject", e.Subject}})
+	if e.Detail != "" {
+		s.gap()
+		s.text(reveal(e.Detail))
+	}
+	return e, nil
 }

@@ -120,7 +120,7 @@ func send[Reply any](ctx context.Context, c *client, method, path string, body a
 	}
 	defer stream.Close()
 	if err := json.UnmarshalRead(stream, &reply, rawjson.Tolerant); err != nil {
-		return reply, fmt.Errorf("the answer of %s could not be read; check that TOOLGATE_URL names a gateway: %w", c.url, err)
+		return reply, fmt.Errorf("the answer of %s could not be read; check that TOOLGATE_URL names a gateway: %w", c.url, rawjson.Plain(err))
 	}
 	return reply, nil
 }

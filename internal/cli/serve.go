@@ -64,6 +64,9 @@ base64 that encrypt stored secrets; by default they are made in the data folder.
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
+	if _, _, err := net.SplitHostPort(f.listen); err != nil {
+		return usagef("write the address to listen on as HOST:PORT, such as %s, not as %q", defaultAddress, f.listen)
+	}
 	ctx, logger := cmd.Context(), newLogger(cmd)
 	if f.demo && f.data == "" {
 		if f.data, err = os.MkdirTemp("", "toolgate-demo-"); err != nil {
@@ -84,7 +87,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
 	if err != nil {
-		return fmt.Errorf("%w; stop what listens there, or name another address with --listen", err)
+		return fmt.Errorf("%w; name a free port and an address of this machine with --listen", err)
 	}
 	defer listener.Close()
 	address := &url.URL{Scheme: "http", Host: localAddress(listener.Addr())}

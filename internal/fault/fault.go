@@ -21,6 +21,7 @@ const (
 	Unauthorized Code = "unauthorized"
 	Forbidden    Code = "forbidden"
 	NotFound     Code = "not_found"
+	WrongMethod  Code = "wrong_method"
 	Conflict     Code = "conflict"
 	TooLarge     Code = "too_large"
 	Invalid      Code = "invalid"
@@ -34,6 +35,7 @@ var statuses = map[Code]int{
 	Unauthorized: http.StatusUnauthorized,
 	Forbidden:    http.StatusForbidden,
 	NotFound:     http.StatusNotFound,
+	WrongMethod:  http.StatusMethodNotAllowed,
 	Conflict:     http.StatusConflict,
 	TooLarge:     http.StatusRequestEntityTooLarge,
 	Invalid:      http.StatusUnprocessableEntity,

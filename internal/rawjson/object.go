@@ -31,7 +31,8 @@ var Tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.All
 
 // ParseObject splits data, [Tolerant]ly, into members that alias it.
 func ParseObject(data []byte) (Object, error) {
-	return parseObject(data, Tolerant)
+	object, err := parseObject(data, Tolerant)
+	return object, Plain(err)
 }
 
 // ParseStrictObject is [ParseObject] for what a caller sends. At any depth it
@@ -41,7 +42,8 @@ func ParseStrictObject(data []byte, maxDepth int) (Object, error) {
 	if deeperThan(data, maxDepth) {
 		return nil, fmt.Errorf("nested deeper than the json_depth limit of %d levels", maxDepth)
 	}
-	return parseObject(data, jsontext.AllowDuplicateNames(false))
+	object, err := parseObject(data, jsontext.AllowDuplicateNames(false))
+	return object, Plain(err)
 }
 
 func deeperThan(data []byte, maxDepth int) bool {

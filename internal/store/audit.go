@@ -31,7 +31,7 @@ func (tx *Tx) Audit(actor, action, subject, detail string) error {
 
 // An EntryFilter picks entries. A field that is left out matches all.
 type EntryFilter struct {
-	Actor, Action, Subject string
+	ID, Actor, Action, Subject string
 	// Before is the id of the last entry on the page before.
 	Before string
 }
@@ -39,6 +39,7 @@ type EntryFilter struct {
 // Entries returns up to limit entries, newest first.
 func (tx *Tx) Entries(f EntryFilter, limit int) ([]Entry, error) {
 	var q query
+	q.match("id =", f.ID)
 	q.match("actor =", f.Actor)
 	q.match("action =", f.Action)
 	q.match("subject =", f.Subject)

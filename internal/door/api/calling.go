@@ -44,6 +44,9 @@ func (d *Door) listTools(w http.ResponseWriter, r *http.Request, key store.Key) 
 	if format := r.URL.Query().Get("format"); format != "" && format != "mcp" {
 		return fault.New(fault.Invalid, "There is no format %q. Ask for mcp.", format)
 	}
+	if r.URL.Query().Has("node") {
+		return fault.New(fault.Invalid, "This gateway has no flows, so it cannot narrow the list to a node. Leave node out.")
+	}
 	agent, err := d.Catalog.Snapshot().AgentOf(key)
 	if err != nil {
 		return err

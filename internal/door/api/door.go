@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -16,6 +17,8 @@ import (
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 )
+
+const anyRoute = "/"
 
 // A Door is the handler of /api/v1.
 type Door struct {
@@ -34,13 +37,27 @@ func New(house door.House, service *admin.Service, log *call.Log) *Door {
 		route.describe(api.OpenAPI())
 	}
 	d.mux.Handle("GET /api/v1/openapi.json", d.serveDescription(api.OpenAPI()))
-	d.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		d.refuse(w, fault.New(fault.NotFound, "There is no route %s %s. See /api/v1/openapi.json.", r.Method, r.URL.Path))
-	})
+	d.mux.HandleFunc(anyRoute, d.refuseRoute)
 	return d
 }
 
 func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) { d.mux.ServeHTTP(w, r) }
+
+// refuseRoute answers a request that no route takes.
+func (d *Door) refuseRoute(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := d.mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL}); pattern != anyRoute {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		d.refuse(w, fault.New(fault.NotFound, "There is no route %s %s. See /api/v1/openapi.json.", r.Method, r.URL.Path))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	d.refuse(w, fault.New(fault.WrongMethod, "This route does not take %s. Use %s.", r.Method, strings.Join(allowed, " or ")))
+}
 
 // A handler serves a request whose key has been checked.
 type handler func(http.ResponseWriter, *http.Request, store.Key) error
@@ -102,7 +119,7 @@ func decode(body []byte, into any) error {
 		return fault.Refuse([]fault.Detail{{Path: slices.Collect(wrong.JSONPointer.Tokens()), Message: message}})
 	}
 	if err != nil {
-		return fault.New(fault.Malformed, "The body is not JSON: %v.", err)
+		return fault.New(fault.Malformed, "The body is not JSON: %v.", rawjson.Plain(err))
 	}
 	return nil
 }

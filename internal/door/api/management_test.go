@@ -37,6 +37,9 @@ func TestEveryRefusalIsAProblemThatEchoesNoSecret(t *testing.T) {
 		says        string
 	}{
 		{"GET /nothing", ``, fault.NotFound, "openapi.json"},
+		{"PATCH /servers/crm", ``, fault.WrongMethod, "GET or PUT or DELETE"},
+		{"DELETE /agents/desk/grants", ``, fault.Invalid, "tool"},
+		{"DELETE /agents/desk/grants?tool=crm/find", ``, fault.NotFound, "no grant"},
 		{"GET /servers/cmr", ``, fault.NotFound, "cmr"},
 		{"DELETE /keys/SECRET", ``, fault.NotFound, "key list"},
 		{"GET /servers?limit=1001", ``, fault.Invalid, "limit"},
