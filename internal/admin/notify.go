@@ -109,7 +109,7 @@ func (e *edit) putNotify(spec *config.Notify, prune bool) error {
 		return err
 	}
 	if spec == nil {
-		e.changes = append(e.changes, Change{"notify", "", Deleted})
+		e.changes = append(e.changes, Change{Kind: "notify", Action: Deleted})
 		return errors.Join(e.tx.PutNotify(store.Notify{}), e.tx.Audit(e.actor, "notify."+Deleted, "", ""))
 	}
 	secrets := map[string]*string{}

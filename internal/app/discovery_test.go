@@ -55,7 +55,7 @@ func TestAStrayNameIsWarnedOfOnceTheToolsAreKnown(t *testing.T) {
 	var sick atomic.Bool
 	sick.Store(true)
 	g := start(t)
-	g.apply(`servers: {crm: {url: %q, only: [find, book, fnd]}}
+	g.apply(`servers: {crm: {url: %q, only: [find, book, fnd], wording: {boook: {title: Book}}}}
 agents: {reception: {grants: {crm/*: allow, crm/bok: deny, crm/crm__find: deny}}}`, ailing(t, &sick, status(http.StatusBadGateway)).URL)
 	lacks(t, g.manage("GET /agents", "").Body, "warnings")
 	sick.Store(false)
@@ -67,7 +67,7 @@ agents: {reception: {grants: {crm/*: allow, crm/bok: deny, crm/crm__find: deny}}
 	} {
 		contains(t, told, `no tool \"bok\"; did you mean \"book\"?`, `a function's name, and its tool is \"find\"`)
 	}
-	contains(t, g.manage("GET /servers", "").Body, `servers.crm.only: crm lists no tool \"fnd\"`)
+	contains(t, g.manage("GET /servers", "").Body, `servers.crm.only: crm lists no tool \"fnd\"`, "servers.crm.wording")
 	mended := g.manage("POST /apply?dry_run=true", `{"version":1,"agents":{"reception":{"grants":{"crm/book":"deny"}}}}`)
 	equal(t, "the warnings of a mended file", string(mended.fields.Get("warnings")), "[]")
 }

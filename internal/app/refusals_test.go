@@ -77,7 +77,7 @@ func TestAWrongRequestIsToldWhatIsRight(t *testing.T) {
 	refused(t, g.rest(agentKey, "GET /tools?node=greeting", "").Reply, http.StatusUnprocessableEntity, "node")
 	refused(t, g.rest(adminKey, "POST /calls", `{"tool":"crm/fnd"}`).Reply, http.StatusNotFound, "did you mean")
 
-	const broken = `{"a":1,}`
+	const broken = `{,}`
 	for _, reply := range []mcptest.Reply{
 		g.call("crm__find", broken).Reply, g.call("crm__find", "{}", withContext, broken).Reply, g.rest(adminKey, "POST /apply", broken).Reply,
 		g.rest(agentKey, "POST /conversations", broken).Reply, g.connect(legacy).Send(http.MethodPost, broken).Finish(),

@@ -94,6 +94,9 @@ func (c *Connection) setRefusal(refusal string) {
 	before := h.now.Refusal
 	h.now.Refusal = refusal
 	h.mu.Unlock()
+	if before != refusal {
+		c.catalog.healthChanges.Add(1)
+	}
 	if before == "" && refusal != "" {
 		c.logger.Warn("server refuses calls", "reason", refusal)
 	}

@@ -26,6 +26,9 @@ func (s *Snapshot) Misfits(match func(agent, server string) bool) (warnings []st
 			for _, only := range server.Spec.Only {
 				checkName(tool.Ref{Server: name, Name: only}, "servers", name, "only")
 			}
+			for reworded := range server.Spec.Wording {
+				checkName(tool.Ref{Server: name, Name: reworded}, "servers", name, "wording")
+			}
 		}
 	}
 	for name, agent := range s.Agents {
