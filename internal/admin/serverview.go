@@ -70,10 +70,10 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 		ToolCount:     countTools(server, server.Offers),
 		WithheldCount: countTools(server, func(t *catalog.Tool) bool { return t.Withheld != "" || server.AwaitsReview(t) }),
 	}
-	switch health := server.Connection.Health(); {
-	case view.Status == Offline:
+	switch health := server.Connection.Health(); view.Status {
+	case Offline:
 		view.Reason, view.LostAt = health.Reason, optional(health.LostAt)
-	case view.Status == Online:
+	case Online:
 		if health.Refusal != "" {
 			view.Warnings = append(view.Warnings, server.Name+" refuses calls: "+health.Refusal)
 		}
