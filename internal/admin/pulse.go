@@ -9,7 +9,7 @@ import (
 // A Pulse has a counter for each thing that a page may show. One that differs
 // from before says that the page is out of date.
 type Pulse struct {
-	// Config counts changes of configuration and of catalogs.
+	// Config counts changes of the configuration or of any catalog.
 	Config uint64 `json:"config"`
 	Health uint64 `json:"health"`
 	Calls  uint64 `json:"calls"`

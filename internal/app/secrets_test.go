@@ -35,7 +35,7 @@ var credentials = map[string]struct {
 	}},
 }
 
-func (g *gateway) signIn(server *mcptest.Server, kind, value string) {
+func (g *gateway) useCredential(server *mcptest.Server, kind, value string) {
 	g.t.Helper()
 	g.apply(`credentials: {login: {type: %s, %s}}
 servers: {crm: {url: "%s?base=trade", credential: login}}
@@ -49,7 +49,7 @@ func TestPromiseNoSecretIsShown(t *testing.T) {
 			t.Parallel()
 			var locked atomic.Bool
 			crm, g := indiscreet(t, &locked), start(t)
-			g.signIn(crm, kind, secret)
+			g.useCredential(crm, kind, secret)
 
 			client := g.connect(legacy)
 			shown := []string{client.Request("tools/list", "{}").Body, g.rest(agentKey, "GET /tools", "").Body}
@@ -126,12 +126,12 @@ func TestEditingKeepsASecretUntilItIsReplaced(t *testing.T) {
 		return crm.Calls()[len(crm.Calls())-1].HTTP
 	}
 	for kind, credential := range credentials {
-		g.signIn(crm, kind, "old-"+kind)
+		g.useCredential(crm, kind, "old-"+kind)
 		g.manage("PUT /servers/crm", string(g.manage("GET /servers/crm", "").fields.With("description", rawjson.Quote(kind)).JSON()))
 		g.manage("PUT /credentials/login", g.manage("GET /credentials/login", "").Body)
 		g.manage("POST /apply", g.manage("GET /export", "").Body)
 		equal(t, "the secret after edits", credential.read(sent()), "old-"+kind)
-		g.signIn(crm, kind, "new-"+kind)
+		g.useCredential(crm, kind, "new-"+kind)
 		equal(t, "the secret once replaced", credential.read(sent()), "new-"+kind)
 	}
 	g.apply("servers: {crm: {url: %q}}", crm.URL)
