@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/joho/godotenv"
+	"github.com/hashicorp/go-envparse"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -63,29 +65,19 @@ func (f *connectorFlags) loadEnv() error {
 	return nil
 }
 
-// parseEnvFile keeps a dollar sign as it is. The library would expand it and
-// so spoil passwords, so it sees NUL instead, which no variable can hold.
+// parseEnvFile expands nothing, so a password may hold a dollar sign.
 func parseEnvFile(data []byte) (map[string]string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil {
-		return nil, err
+	variables, err := envparse.Parse(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	if bad, ok := errors.AsType[*envparse.ParseError](err); ok { // whose own words can quote part of a secret
+		return nil, fmt.Errorf("line %d is not NAME=value, or has an open quote or a bad escape", bad.Line)
 	}
-	lines := strings.Split(strings.ReplaceAll(text, "$", "\x00"), "\n")
-	// The library's errors quote the file, secrets and all. The fault is on the
-	// line after the longest beginning that parses.
-	for n := len(lines); ; n-- {
-		variables, err := godotenv.Unmarshal(strings.Join(lines[:n], "\n") + "\n")
-		if _, nameless := variables[""]; err != nil || nameless {
-			continue
+	for name, value := range variables {
+		// The library cuts a byte off a value that ends beyond ASCII, if a comment follows.
+		if !utf8.ValidString(value) {
+			return nil, fmt.Errorf("the value of %s is not UTF-8; save the file as UTF-8, and give a comment a line of its own", name)
 		}
-		if n < len(lines) {
-			return nil, fmt.Errorf("line %d is not NAME=value, or leaves a quote open", n+1)
-		}
-		for name, value := range variables {
-			variables[name] = strings.ReplaceAll(value, "\x00", "$")
-		}
-		return variables, nil
 	}
+	return variables, err
 }
 
 // connector returns the connector that the flags and the environment describe.

@@ -13,15 +13,15 @@ import (
 
 func TestEnvFileKeepsValuesAsWritten(t *testing.T) {
 	const clean = `# the clinic
-PLAIN=pa$$WORD${PLAIN}#1
+PLAIN=pa$$WORD${PLAIN}
+HASH='pa#1'
 export QUOTED="a $HOME b" # a comment
 SINGLE='$1\n'
 FOLDER=C:\Склад\new
 EMPTY=
-KEY="one
-two"`
+KEY="one\ntwo"`
 	want := map[string]string{
-		"PLAIN": "pa$$WORD${PLAIN}#1", "QUOTED": "a $HOME b", "SINGLE": `$1\n`,
+		"PLAIN": "pa$$WORD${PLAIN}", "HASH": "pa#1", "QUOTED": "a $HOME b", "SINGLE": `$1\n`,
 		"FOLDER": `C:\Склад\new`, "EMPTY": "", "KEY": "one\ntwo",
 	}
 	windows := strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n"
@@ -35,12 +35,20 @@ two"`
 }
 
 func TestBadEnvFileNamesTheLineAndQuotesNothing(t *testing.T) {
-	for _, line := range []string{"secret", "A-B=secret", `A="secret`, "=secret"} {
+	for _, line := range []string{"secret", "A-B=secret", `A="secret`, "=secret", `A="\secret"`} {
 		for _, rest := range []string{"", "\nLAST=secret\n"} {
 			_, err := parseEnvFile([]byte("FIRST=secret\n" + line + rest))
 			if err == nil || !strings.Contains(err.Error(), "line 2 ") || strings.Contains(err.Error(), "secret") {
 				t.Errorf("%q: got %v", line+rest, err)
 			}
+		}
+	}
+}
+
+func TestEnvFileNeverYieldsHalfALetter(t *testing.T) {
+	for _, text := range []string{"NAME=\xd1\xea", "NAME=Склад # a comment"} {
+		if got, err := parseEnvFile([]byte(text)); err == nil || !strings.Contains(err.Error(), "NAME is not UTF-8") {
+			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
 }
