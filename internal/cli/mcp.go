@@ -15,6 +15,7 @@ import (
 	"toolgate/internal/connector/bridge"
 	"toolgate/internal/connector/stdio"
 	"toolgate/internal/connector/toolsts"
+	"toolgate/internal/inbound"
 	"toolgate/internal/tool"
 )
 
@@ -93,21 +94,26 @@ func (m *mcpCommand) run(cmd *cobra.Command, command []string) (err error) {
 	}
 	log := newLogger(cmd)
 	options := stdio.Options{
-		Command:    func() []string { return command },
+		Command:    func() ([]string, error) { return command, nil },
 		MustStart:  m.tools != "" && !m.watch,
 		MaxMessage: int(m.maxMessage), Output: cmd.ErrOrStderr(), Log: log,
 	}
 	var program *toolsts.Program
 	if m.tools != "" {
-		if program, err = toolsts.Open(m.tools, toolsts.Options{Runtime: m.runtime}); err != nil {
+		if program, err = toolsts.Open(m.tools, toolsts.Options{Runtime: m.runtime, AwaitFix: m.watch}); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, program.Close()) }()
-		options.Command = program.Command
+		options.Command = func() ([]string, error) {
+			if !program.Built() {
+				return nil, errors.New("its tools.ts does not compile")
+			}
+			return program.Command(), nil
+		}
 	}
 	server := stdio.NewSupervisor(options)
 	b := bridge.New(server, bridge.Options{MaxMessage: int(m.maxMessage), KeepAlive: m.keepAlive.Std()})
-	serve, err := m.openTransport(cmd, b)
+	serve, err := m.openTransport(cmd, server, b)
 	if err != nil {
 		return err
 	}
@@ -130,7 +136,7 @@ func (m *mcpCommand) run(cmd *cobra.Command, command []string) (err error) {
 		group.Go(func() error {
 			return program.Watch(life, func(err error) {
 				if err != nil { // printed as it is, since it spans lines
-					_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "toolgate: %v\nThe change was not loaded.\n", err)
+					_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "toolgate: %v\nIt was not loaded. Save a fix to try again.\n", err)
 					return
 				}
 				log.Info("reloading", "tools", m.tools)
@@ -142,7 +148,7 @@ func (m *mcpCommand) run(cmd *cobra.Command, command []string) (err error) {
 }
 
 // openTransport finds a wrong setting or a busy port before any process starts.
-func (m *mcpCommand) openTransport(cmd *cobra.Command, b *bridge.Bridge) (serve func(context.Context) error, err error) {
+func (m *mcpCommand) openTransport(cmd *cobra.Command, server *stdio.Supervisor, b *bridge.Bridge) (serve func(context.Context) error, err error) {
 	switch m.transport {
 	case overStdio:
 		return func(ctx context.Context) error { return b.ServeStdio(ctx, cmd.InOrStdin(), cmd.OutOrStdout()) }, nil
@@ -154,12 +160,13 @@ func (m *mcpCommand) openTransport(cmd *cobra.Command, b *bridge.Bridge) (serve 
 		return nil, err
 	}
 	connector.Peer, connector.Handler = tool.Peer{Shared: true, WantsCaller: m.tools != ""}, b
+	connector.State = server.State
 	return connector.Run, nil
 }
 
 func (m *mcpCommand) openPort(cmd *cobra.Command, b *bridge.Bridge) (serve func(context.Context) error, err error) {
 	token := strings.TrimSpace(os.Getenv("TOOLGATE_TOKEN"))
-	if token == "" && !bridge.IsLocal("//"+m.listen) {
+	if token == "" && !inbound.IsLocal("//"+m.listen) {
 		return nil, fmt.Errorf("other machines can reach %s; set TOOLGATE_TOKEN to the bearer token that callers must send", m.listen)
 	}
 	if token != "" {

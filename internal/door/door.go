@@ -9,9 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,12 +17,10 @@ import (
 	"toolgate/internal/conversation"
 	"toolgate/internal/fault"
 	"toolgate/internal/gate"
+	"toolgate/internal/inbound"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 )
-
-// writePatience is how long one write waits for a caller that does not read.
-const writePatience = 2 * time.Minute
 
 // A House is what lies behind every door.
 type House struct {
@@ -39,11 +34,7 @@ type House struct {
 
 // Key returns the live key that a request presents.
 func (h House) Key(r *http.Request) (store.Key, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	return h.Catalog.Snapshot().Authenticate(strings.TrimSpace(token))
+	return h.Catalog.Snapshot().Authenticate(inbound.Bearer(r))
 }
 
 // AgentKey is [House.Key] for the routes of agents.
@@ -84,16 +75,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit config.Size) ([]byte
 	return rawjson.TrimBOM(body.Bytes()), nil
 }
 
-// Write sends a whole response. If that fails the caller is gone, and there is
-// nobody left to tell.
+// Write sends a whole response.
 func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
-	header := w.Header()
-	header.Set("Content-Type", mediaType)
-	header.Set("Content-Length", strconv.Itoa(len(body)))
-	if status == http.StatusUnauthorized {
-		header.Set("WWW-Authenticate", `Bearer realm="toolgate"`)
-	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	inbound.Write(w, status, mediaType, body)
 }

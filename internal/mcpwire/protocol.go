@@ -60,6 +60,7 @@ const (
 	MetaSubscription = "io.modelcontextprotocol/subscriptionId"
 	MetaProgress     = "progressToken"
 	MetaCaller       = "dev.toolgate/caller"
+	MetaWithheld     = "dev.toolgate/withheld"
 	MetaOutcome      = "dev.toolgate/outcome"
 )
 

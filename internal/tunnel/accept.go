@@ -3,11 +3,11 @@ package tunnel
 import (
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
 
+	"toolgate/internal/inbound"
 	"toolgate/internal/version"
 )
 
@@ -26,7 +26,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	socket, err := websocket.Accept(w, r, nil)
 	if err == nil {
-		err = l.open(socket)
+		err = l.open(socket, func() { h.options.Changed(l.server) })
 	}
 	if err != nil {
 		h.options.Logger.Warn("connector could not open a WebSocket", "server", l.server, "address", r.RemoteAddr, "error", err)
@@ -38,8 +38,8 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // greet returns the link that the request asks for, or refuses it and returns nil.
 func (h *Hub) greet(w http.ResponseWriter, r *http.Request) *link {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token := inbound.Bearer(r)
+	if token == "" {
 		h.refuse(w, r, http.StatusUnauthorized, refusedForNow,
 			"no connector token came; a proxy in front of the gateway must pass the Authorization header")
 		return nil

@@ -30,6 +30,9 @@ type Connector struct {
 	Peer  tool.Peer
 	// Handler must return once its request's context ends.
 	Handler http.Handler
+	// State returns the server's state, and a channel that is closed when that may
+	// have changed. Nil means that it is always ready.
+	State func() (State, <-chan struct{})
 	// Transport reaches the gateway. Nil means outbound's defaults.
 	Transport *http.Transport
 	// Logger may be nil.
@@ -55,7 +58,7 @@ func (c *Connector) Run(ctx context.Context) error {
 		switch _, final := errors.AsType[finalError](err); {
 		case err == nil:
 			logger.Info("connected to the gateway", "url", gateway.address.Redacted(), "server", welcome.Server)
-			err = serve(ctx, newWire(context.WithoutCancel(ctx), socket, func() {}), welcome, handler, logger)
+			err = c.serve(ctx, newWire(context.WithoutCancel(ctx), socket, func(notice) {}), welcome, handler, logger)
 			if ctx.Err() == nil {
 				logger.Warn("lost the gateway; dialling again", "reason", err)
 			}
@@ -78,7 +81,7 @@ func (c *Connector) Run(ctx context.Context) error {
 
 // serve answers requests until the wire ends, and returns why it did. When ctx
 // ends it asks the gateway to drain the link.
-func serve(ctx context.Context, w *wire, welcome notice, handler http.Handler, logger *slog.Logger) error {
+func (c *Connector) serve(ctx context.Context, w *wire, welcome notice, handler http.Handler, logger *slog.Logger) error {
 	server := &http.Server{ //nolint:gosec // The heartbeat bounds a slow peer.
 		Handler:     handler,
 		Protocols:   unencryptedHTTP2(),
@@ -101,6 +104,9 @@ func serve(ctx context.Context, w *wire, welcome notice, handler http.Handler, l
 		case <-w.life.Done():
 		}
 	})
+	if c.State != nil {
+		running.Go(func() { announce(w, c.State) })
+	}
 	w.keepAlive(welcome.heartbeat())
 	w.hangUp()
 	running.Wait()

@@ -36,7 +36,7 @@ func (c *Connector) newDialer() (*dialer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the gateway's address: %w", err)
 	}
-	greeting, err := json.Marshal(newHello(c.Peer))
+	greeting, err := json.Marshal(newHello(c.Peer, c.State != nil))
 	if err != nil {
 		return nil, err
 	}

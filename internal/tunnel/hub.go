@@ -21,8 +21,8 @@ const maxConnectors = 32
 type HubOptions struct {
 	// Authenticate returns the server that a connector's token belongs to.
 	Authenticate func(token string) (server string, ok bool)
-	// Changed is told when a link of the server came, went or began to drain.
-	// It must not block.
+	// Changed is told when a link of the server came, went, began to drain or
+	// announced a new state. It must not block.
 	Changed func(server string)
 	// Limits returns the limits with their defaults filled in. A link keeps
 	// those that held when it connected.
@@ -61,20 +61,32 @@ func NewHub(options HubOptions) *Hub {
 	return &Hub{options: options, links: map[*link]struct{}{}, roster: map[string]*roster{}}
 }
 
-// Link returns the server's newest link that takes requests. With none, the
-// error is marked [tool.ErrNotSent] and says why, in words for the owner.
+// Link returns the newest link that takes requests and whose server is ready.
+// Failing that it returns one that is starting, or else one that is down, whose
+// connector answers with the reason. With none at all, the error is marked
+// [tool.ErrNotSent] and says why, in words for the owner.
 func (h *Hub) Link(server string) (tool.Link, error) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
+	var starting, down *term
 	var reason error
 	if r := h.roster[server]; r != nil {
 		for _, l := range slices.Backward(r.open) {
-			if l.taking.Err() == nil {
-				return l, nil
+			switch state, current := l.standing(); {
+			case l.taking.Err() != nil:
+				reason = cmp.Or(reason, context.Cause(l.taking))
+			case state == Ready:
+				return current, nil
+			case state == Starting:
+				starting = cmp.Or(starting, current)
+			default:
+				down = cmp.Or(down, current)
 			}
-			reason = cmp.Or(reason, context.Cause(l.taking))
 		}
 		reason = cmp.Or(reason, r.lost)
+	}
+	if best := cmp.Or(starting, down); best != nil {
+		return best, nil
 	}
 	return nil, tool.Mark(cmp.Or(reason, errNeverConnected), tool.ErrNotSent)
 }

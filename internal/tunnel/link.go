@@ -47,6 +47,8 @@ type link struct {
 	client *http.ClientConn
 
 	mu           sync.Mutex
+	state        State
+	term         *term
 	lastDeadline time.Time // the latest that any request has had
 }
 
@@ -61,6 +63,7 @@ func newLink(server, token, address string, h hello, limits config.Limits) *link
 	}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	l.taking, l.retire = context.WithCancelCause(l.life)
+	l.state, l.term = h.state(), l.newTerm()
 	return l
 }
 
@@ -74,9 +77,17 @@ func (l *link) welcome() notice {
 	}
 }
 
-// open welcomes the connector and starts HTTP/2.
-func (l *link) open(socket *websocket.Conn) (err error) {
-	l.wire = newWire(l.life, socket, func() { l.retire(errStopped) })
+// open welcomes the connector and starts HTTP/2. From then on, changed is told
+// of each new state.
+func (l *link) open(socket *websocket.Conn, changed func()) (err error) {
+	l.wire = newWire(l.life, socket, func(n notice) {
+		switch {
+		case n.Type == noticeDrain:
+			l.retire(errStopped)
+		case n.Type == noticeState && l.taking.Err() == nil && l.setState(n.State):
+			changed()
+		}
+	})
 	l.wire.notify(l.welcome())
 	transport := &http.Transport{
 		Protocols:   unencryptedHTTP2(),
@@ -207,8 +218,6 @@ func (l *link) explain(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-func (l *link) Retired() <-chan struct{} { return l.taking.Done() }
 
 func (l *link) Peer() tool.Peer { return l.peer }
 

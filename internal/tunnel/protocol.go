@@ -13,6 +13,9 @@
 // gives up on a link that brings no bytes at all. HTTP/2's own ping would not
 // do: its answer queues behind a large transfer, so a slow line looks dead.
 //
+// A connector that runs its server announces each [State] of it, so that the
+// gateway can pass over a broken connector for one that works.
+//
 // A connector that is stopping sends a drain notice and goes on serving. The
 // gateway starts nothing new, and hangs up after the last answer. So no request
 // is ever caught between the two ends' ideas of when the link closed.
@@ -62,13 +65,14 @@ type hello struct {
 	Capabilities []string `json:"capabilities"`
 }
 
-// The capabilities so far are the fields of [tool.Peer].
+// The capabilities are the fields of [tool.Peer], and the promise of state notices.
 const (
 	capabilityShared = "shared"
 	capabilityCaller = "caller"
+	capabilityState  = "state"
 )
 
-func newHello(peer tool.Peer) hello {
+func newHello(peer tool.Peer, announces bool) hello {
 	h := hello{Protocol: protocolVersion, Version: version.Number}
 	if peer.Shared {
 		h.Capabilities = append(h.Capabilities, capabilityShared)
@@ -76,7 +80,18 @@ func newHello(peer tool.Peer) hello {
 	if peer.WantsCaller {
 		h.Capabilities = append(h.Capabilities, capabilityCaller)
 	}
+	if announces {
+		h.Capabilities = append(h.Capabilities, capabilityState)
+	}
 	return h
+}
+
+// state returns the one that holds until a notice names another.
+func (h hello) state() State {
+	if slices.Contains(h.Capabilities, capabilityState) {
+		return Starting
+	}
+	return Ready
 }
 
 func (h hello) peer() tool.Peer {
@@ -96,9 +111,10 @@ const (
 	refusedForNow   = "retry"
 )
 
-// A notice is a text message. Only a welcome has more than its type.
+// A notice is a text message. Only a welcome and a state have more than their type.
 type notice struct {
 	Type          string `json:"type"`
+	State         State  `json:"state,omitzero"`
 	Protocol      int    `json:"protocol,omitzero"`
 	Server        string `json:"server,omitzero"`
 	PingMillis    int64  `json:"ping_ms,omitzero"`
@@ -109,6 +125,7 @@ const (
 	noticeWelcome = "welcome"
 	noticePing    = "ping"
 	noticeDrain   = "drain"
+	noticeState   = "state"
 )
 
 // heartbeat returns how often a welcome says to ping, and how long a silence

@@ -37,10 +37,10 @@ var batches = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // notices out of the WebSocket, and joins small writes into one message: a call
 // is several frames, and a busy link has many calls.
 type wire struct {
-	socket  *websocket.Conn
-	life    context.Context // ends with the wire, and says why
-	end     context.CancelCauseFunc
-	onDrain func()
+	socket   *websocket.Conn
+	life     context.Context // ends with the wire, and says why
+	end      context.CancelCauseFunc
+	onNotice func(notice)
 
 	opened  time.Time
 	heard   atomic.Int64 // when bytes last came, as a time.Duration after opened
@@ -53,9 +53,9 @@ type wire struct {
 	sending  bool
 }
 
-func newWire(life context.Context, socket *websocket.Conn, onDrain func()) *wire {
+func newWire(life context.Context, socket *websocket.Conn, onNotice func(notice)) *wire {
 	socket.SetReadLimit(-1) // messages are streamed, and HTTP/2 bounds what is in them
-	w := &wire{socket: socket, onDrain: onDrain, opened: time.Now()}
+	w := &wire{socket: socket, onNotice: onNotice, opened: time.Now()}
 	w.life, w.end = context.WithCancelCause(life)
 	w.progress.L = &w.mu
 	return w
@@ -111,9 +111,7 @@ func (w *wire) nextMessage() error {
 	if err := json.UnmarshalRead(io.LimitReader(message, maxMessage), &n); err != nil {
 		return fmt.Errorf("read a notice: %w", err)
 	}
-	if n.Type == noticeDrain {
-		w.onDrain()
-	}
+	w.onNotice(n)
 	return nil
 }
 
@@ -134,12 +132,13 @@ func (w *wire) Write(p []byte) (int, error) {
 	return w.queued.Write(p)
 }
 
-// notify queues a notice ahead of the bytes that wait. It never blocks.
+// notify queues a notice ahead of the bytes that wait, in place of any unsent
+// one of its type. It never blocks.
 func (w *wire) notify(n notice) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.life.Err() == nil && !slices.Contains(w.notices, n) {
-		w.notices = append(w.notices, n)
+	if w.life.Err() == nil {
+		w.notices = append(slices.DeleteFunc(w.notices, func(old notice) bool { return old.Type == n.Type }), n)
 		w.startSenderLocked()
 	}
 }

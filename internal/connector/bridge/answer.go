@@ -1,9 +1,12 @@
 package bridge
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/connector/stdio"
+	"toolgate/internal/mcpserve"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 )
@@ -14,7 +17,7 @@ func (b *Bridge) answer(e *exchange) (mcpwire.Message, bool) {
 	if down != nil {
 		return mcpwire.Message{Error: down}, e.present.Err() == nil
 	}
-	identity, method, revision := child.Identity, e.request.Method, revisionOf(e.request)
+	identity, method, revision := child.Identity, e.request.Method, mcpserve.Claimed(e.request)
 	servedAsModern := identity.Modern && revision == mcpwire.Newest
 	if servedAsModern && method == mcpwire.MethodListen {
 		child.Release() // a subscription outlives any one child
@@ -26,7 +29,7 @@ func (b *Bridge) answer(e *exchange) (mcpwire.Message, bool) {
 	case servedAsModern:
 		return askAsModern(e, child)
 	case revision.Modern():
-		return mcpwire.Message{Error: unsupported(revision, identity)}, true
+		return mcpwire.Message{Error: mcpserve.Unsupported(revision, revisions(identity))}, true
 	case method == mcpwire.MethodInitialize:
 		return mcpwire.Message{Result: introduce(identity, e.request.Params)}, true
 	case method == mcpwire.MethodDiscover, method == mcpwire.MethodListen:
@@ -36,7 +39,7 @@ func (b *Bridge) answer(e *exchange) (mcpwire.Message, bool) {
 	case identity.Modern:
 		return askAcrossEras(e, child)
 	default:
-		return relay(e, child, e.request)
+		return relay(e, child, withWithheld(e, identity))
 	}
 }
 
@@ -52,11 +55,7 @@ func relay(e *exchange, child *stdio.Child, request mcpwire.Message) (mcpwire.Me
 // ping asks the child, so that a hung one does not pass for healthy. Any answer
 // of its own will do, since not every server knows the method.
 func ping(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
-	probe := mcpwire.Message{Method: mcpwire.MethodPing}
-	if child.Identity.Modern {
-		probe = mcpwire.Message{Method: mcpwire.MethodDiscover, Params: stdio.AsModern(nil)}
-	}
-	reply, ok := relay(e, child, probe)
+	reply, ok := relay(e, child, child.Identity.Ping())
 	if reply.Error == nil || reply.Error.Verdict() == "" {
 		reply = mcpwire.Message{Result: rawjson.Object{}.JSON()}
 	}
@@ -66,7 +65,7 @@ func ping(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
 func askAsModern(e *exchange, child *stdio.Child) (mcpwire.Message, bool) {
 	reply, ok := relay(e, child, e.request)
 	if result := rawjson.Members(reply.Result); result != nil && e.request.Method == mcpwire.MethodDiscover {
-		reply.Result = result.With("supportedVersions", revisions(child.Identity)).With("capabilities", capabilities(child.Identity)).JSON()
+		reply.Result = result.With("supportedVersions", mcpserve.List(revisions(child.Identity))).With("capabilities", capabilities(child.Identity)).JSON()
 	}
 	return reply, ok
 }
@@ -106,12 +105,8 @@ func (b *Bridge) listen(e *exchange, identity stdio.Identity) (mcpwire.Message, 
 
 // introduce answers initialize in the child's name.
 func introduce(identity stdio.Identity, params rawjson.Object) jsontext.Value {
-	revision := mcpwire.Revision(params.Text("protocolVersion"))
-	if !revision.Supported() || revision.Modern() {
-		revision = mcpwire.NewestLegacy
-	}
 	result := rawjson.Object{}.
-		With("protocolVersion", rawjson.Quote(string(revision))).
+		With("protocolVersion", rawjson.Quote(string(mcpserve.Agree(params)))).
 		With("capabilities", capabilities(identity)).
 		With("serverInfo", identity.Info)
 	if identity.Instructions != nil {
@@ -131,24 +126,9 @@ func capabilities(identity stdio.Identity) jsontext.Value {
 	return offered.JSON()
 }
 
-func revisions(identity stdio.Identity) jsontext.Value {
-	var served []jsontext.Value
-	for _, r := range mcpwire.Revisions() {
-		if identity.Modern || !r.Modern() {
-			served = append(served, rawjson.Quote(string(r)))
-		}
-	}
-	return rawjson.Array(served...)
+// revisions returns those in which the child can be served, newest first.
+func revisions(identity stdio.Identity) []mcpwire.Revision {
+	return slices.DeleteFunc(mcpwire.Revisions(), func(r mcpwire.Revision) bool { return r.Modern() && !identity.Modern })
 }
 
-func unsupported(requested mcpwire.Revision, identity stdio.Identity) *mcpwire.Error {
-	e := mcpwire.Errorf(mcpwire.CodeUnsupportedVersion, "This server does not speak MCP %s.", requested)
-	e.Data = rawjson.Object{}.With("supported", revisions(identity)).With("requested", rawjson.Quote(string(requested))).JSON()
-	return e
-}
-
-func revisionOf(m mcpwire.Message) mcpwire.Revision {
-	return mcpwire.Revision(m.Params.Object("_meta").Text(mcpwire.MetaRevision))
-}
-
-func isModern(m mcpwire.Message) bool { return revisionOf(m).Modern() }
+func isModern(m mcpwire.Message) bool { return mcpserve.Claimed(m).Modern() }

@@ -11,11 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"toolgate/internal/connector/stdio"
+	"toolgate/internal/mcpserve"
 	"toolgate/internal/mcpwire"
-	"toolgate/internal/rawjson"
 )
 
 const (
@@ -48,25 +46,16 @@ type Bridge struct {
 	draining context.Context
 	drain    context.CancelFunc
 
-	mu          sync.Mutex
-	open        int
-	cancellable map[requestKey]*exchange
-}
+	errands mcpserve.Errands
 
-type requestKey struct{ session, id string }
-
-// keyOf gives one key to every spelling of an id, and keeps 1 apart from "1".
-func keyOf(session string, id jsontext.Value) requestKey {
-	if id.Kind() == '"' {
-		id = rawjson.Quote(rawjson.Unquote(id))
-	}
-	return requestKey{session, string(id)}
+	mu   sync.Mutex
+	open int
 }
 
 // New returns a bridge to the supervised server.
 func New(server *stdio.Supervisor, options Options) *Bridge {
 	draining, drain := context.WithCancel(context.Background())
-	return &Bridge{server: server, options: options, draining: draining, drain: drain, cancellable: map[requestKey]*exchange{}}
+	return &Bridge{server: server, options: options, draining: draining, drain: drain}
 }
 
 // Drain ends every notice stream, now and from now on. Calls go on.
@@ -76,7 +65,7 @@ func (b *Bridge) Drain() { b.drain() }
 type exchange struct {
 	request mcpwire.Message
 	send    func(mcpwire.Message)
-	key     requestKey
+	session string
 
 	present context.Context // ends when the client cancels or leaves
 	wanted  context.Context // ends when the child should stop work
@@ -89,8 +78,9 @@ type exchange struct {
 func (b *Bridge) accept(ctx context.Context, session string, m mcpwire.Message, send func(mcpwire.Message)) (work func()) {
 	if !m.IsRequest() {
 		// No other notification is for the child: to it, we are the one client.
-		if m.Method == mcpwire.MethodCancelled {
-			b.cancel(keyOf(session, m.Params.Get("requestId")))
+		// Without a session, nothing tells one client's id from another's.
+		if m.Method == mcpwire.MethodCancelled && session != "" {
+			b.errands.Cancel(mcpserve.ErrandOf(session, m.Params.Get("requestId")))
 		}
 		return nil
 	}
@@ -103,13 +93,13 @@ func (b *Bridge) accept(ctx context.Context, session string, m mcpwire.Message, 
 	present, leave := context.WithCancel(ctx)
 	wanted, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	e := &exchange{
-		request: m, send: send, key: keyOf(session, m.ID),
+		request: m, send: send, session: session,
 		present: present, wanted: wanted, cancel: func() { giveUp(); leave() },
 	}
-	b.track(e)
+	done := b.errands.Begin(mcpserve.ErrandOf(session, m.ID), e.cancel)
 	return func() {
 		defer b.dismiss()
-		defer b.untrack(e)
+		defer done()
 		defer e.cancel()
 		defer context.AfterFunc(ctx, func() { b.abandon(e) })()
 		if reply, ok := b.answer(e); ok {
@@ -122,7 +112,7 @@ func (b *Bridge) accept(ctx context.Context, session string, m mcpwire.Message, 
 // abandon ends an exchange whose client has gone: at once if that is the only
 // way in which the client can cancel, or if we are stopping.
 func (b *Bridge) abandon(e *exchange) {
-	if e.key.session != "" && !isModern(e.request) {
+	if e.session != "" && !isModern(e.request) {
 		select {
 		case <-time.After(abandonedAfter):
 		case <-b.draining.Done():
@@ -146,32 +136,6 @@ func (b *Bridge) dismiss() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.open--
-}
-
-// track lets a notification cancel the exchange. Without a session it cannot,
-// since nothing tells one client's id from another's.
-func (b *Bridge) track(e *exchange) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if e.key.session != "" {
-		b.cancellable[e.key] = e
-	}
-}
-
-func (b *Bridge) untrack(e *exchange) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.cancellable[e.key] == e {
-		delete(b.cancellable, e.key)
-	}
-}
-
-func (b *Bridge) cancel(key requestKey) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if e := b.cancellable[key]; e != nil {
-		e.cancel()
-	}
 }
 
 // follow tells of changed lists until ctx ends or the bridge drains.

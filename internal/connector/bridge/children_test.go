@@ -68,11 +68,17 @@ func unrulyChild() {
 	}
 	pid := fmt.Sprintf(`{"pid":%d}`, os.Getpid())
 	held := map[string]string{} // labels by id
-	initialized := false
+	initialized, deaf := false, false
 	_ = stdio.ReadLines(os.Stdin, 1<<30, func(line stdio.Line) {
 		m, _ := mcpwire.Decode(line.Data)
 		if !initialized && m.Method != mcpwire.MethodInitialize && m.Method != mcpwire.MethodInitialized {
 			os.Exit(9)
+		}
+		if deaf && (m.Method == mcpwire.MethodPing || m.Method == mcpwire.MethodListTools) {
+			fmt.Fprintln(os.Stderr, "probed with", m.Method)
+			if m.Method == mcpwire.MethodPing {
+				return
+			}
 		}
 		switch m.Method {
 		case mcpwire.MethodInitialize:
@@ -121,6 +127,9 @@ func unrulyChild() {
 				time.Sleep(5 * time.Millisecond)
 			}
 			reply(m.ID, pid)
+		case "deaf": // from now on, to ping
+			deaf = true
+			reply(m.ID, "{}")
 		case "die":
 			fmt.Fprintln(os.Stderr, "password=hunter2")
 			os.Exit(3)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -120,6 +121,7 @@ func TestRequestsAreChecked(t *testing.T) {
 		"a page of no origin": {open, ping, []string{"Origin", "null"}, 403, "other sites"},
 		"a rebound name":      {open, ping, []string{"Host", "rebound.example"}, 403, "localhost"},
 		"a form":              {open, ping, []string{"Content-Type", "text/plain"}, 415, "application/json"},
+		"a huge batch":        {open, "[" + strings.Repeat(ping+",", 100) + ping + "]", nil, 400, "1 to 100"},
 		"broken JSON":         {open, "{", nil, 400, "-32700"},
 		"an unknown revision": {open, ping, []string{mcpwire.HeaderRevision, "1999-01-01"}, 400, "-32022"},
 		"modern, to legacy":   {open, discover, modernHeaders(mcpwire.MethodDiscover), 400, `"supported":["2025-11-25"`},

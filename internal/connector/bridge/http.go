@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"mime"
@@ -9,9 +8,13 @@ import (
 	"strings"
 
 	"toolgate/internal/connector/stdio"
+	"toolgate/internal/inbound"
+	"toolgate/internal/mcpserve"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 )
+
+const mediaJSON = "application/json"
 
 // ServeHTTP serves Streamable HTTP at any path, to anyone who reaches it.
 func (b *Bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -33,9 +36,10 @@ func (b *Bridge) post(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUnsupportedMediaType, "Send Content-Type: %s.", mediaJSON)
 		return
 	}
+	reply := mcpserve.NewReply(w, r)
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(b.options.MaxMessage)))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		writeJSON(w, http.StatusRequestEntityTooLarge, mcpwire.Message{Error: b.tooLarge()})
+		reply.Finish(http.StatusRequestEntityTooLarge, mcpwire.Message{Error: b.tooLarge()})
 		return
 	}
 	if err != nil {
@@ -43,8 +47,8 @@ func (b *Bridge) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body = rawjson.TrimBOM(body)
-	if batch := batchOf(r, body); len(batch) > 0 {
-		b.postBatch(w, r, batch)
+	if batch := rawjson.Elements(body); batch != nil {
+		b.postBatch(reply, r, batch)
 		return
 	}
 	m, invalid := mcpwire.DecodeStrict(body, maxDepth)
@@ -52,21 +56,41 @@ func (b *Bridge) post(w http.ResponseWriter, r *http.Request) {
 		invalid = checkHeaders(r.Header, m)
 	}
 	if invalid != nil {
-		writeJSON(w, http.StatusBadRequest, mcpwire.Message{ID: m.ID, Error: invalid})
+		reply.Finish(http.StatusBadRequest, mcpwire.Message{ID: m.ID, Error: invalid})
 		return
 	}
 
-	out := newResponse(w, b.options.KeepAlive, isModern(m))
-	work := b.accept(r.Context(), r.Header.Get(mcpwire.HeaderSession), m, out.send)
+	work := b.accept(r.Context(), r.Header.Get(mcpwire.HeaderSession), m, sendTo(reply, func(response mcpwire.Message) {
+		status := http.StatusOK
+		if response.Error != nil && isModern(m) {
+			status = mcpserve.ModernStatus(response.Error)
+		}
+		reply.Finish(status, response)
+	}))
 	if work == nil {
-		w.WriteHeader(http.StatusAccepted)
+		reply.Accept()
 		return
 	}
 	if m.Method == mcpwire.MethodInitialize {
-		w.Header().Set(mcpwire.HeaderSession, rand.Text())
+		w.Header().Set(mcpwire.HeaderSession, newSession(m.Params))
 	}
-	defer out.keepAlive()()
+	reply.KeepAlive(b.options.KeepAlive)
+	defer reply.Abandon() // a cancelled request gets no answer
 	work()
+}
+
+// sendTo streams notifications to the reply, and hands responses to respond.
+func sendTo(reply *mcpserve.Reply, respond func(mcpwire.Message)) func(mcpwire.Message) {
+	return func(m mcpwire.Message) {
+		if m.IsResponse() {
+			respond(m)
+			return
+		}
+		if m.Method == mcpwire.MethodListening {
+			reply.Open()
+		}
+		reply.Notify(m.Method, m.Params)
+	}
 }
 
 func (b *Bridge) tooLarge() *mcpwire.Error {
@@ -79,27 +103,11 @@ func checkHeaders(header http.Header, m mcpwire.Message) *mcpwire.Error {
 	if !m.IsRequest() || m.Method == mcpwire.MethodInitialize && !isModern(m) {
 		return nil
 	}
-	if !isModern(m) && !declared.Modern() {
-		if declared != "" && !declared.Supported() {
-			return unsupported(declared, stdio.Identity{})
-		}
-		return nil
+	if isModern(m) || declared.Modern() {
+		return mcpserve.CheckModern(header, m)
 	}
-	if revisionOf(m) == "" || m.Params.Object("_meta").Object(mcpwire.MetaCapabilities) == nil {
-		return mcpwire.Errorf(mcpwire.CodeInvalidParams, "_meta must hold %s and %s.", mcpwire.MetaRevision, mcpwire.MetaCapabilities)
-	}
-	mirrored := [][2]string{{mcpwire.HeaderRevision, string(revisionOf(m))}, {mcpwire.HeaderMethod, m.Method}}
-	switch m.Method {
-	case mcpwire.MethodCallTool, "prompts/get":
-		mirrored = append(mirrored, [2]string{mcpwire.HeaderName, m.Params.Text("name")})
-	case "resources/read":
-		mirrored = append(mirrored, [2]string{mcpwire.HeaderName, m.Params.Text("uri")})
-	}
-	for _, pair := range mirrored {
-		name, want := pair[0], pair[1]
-		if got, ok := mcpwire.DecodeHeader(header.Get(name)); !ok || got != want {
-			return mcpwire.Errorf(mcpwire.CodeHeaderMismatch, "The header %s must be %q, as in the body.", name, want)
-		}
+	if declared != "" && !declared.Supported() {
+		return mcpserve.Unsupported(declared, revisions(stdio.Identity{}))
 	}
 	return nil
 }
@@ -115,7 +123,12 @@ func (b *Bridge) streamNotices(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer b.dismiss()
-	out := newResponse(w, b.options.KeepAlive, false)
-	defer out.keepAlive()()
-	b.follow(r.Context(), out.comment, func(list stdio.List) { out.send(mcpwire.Message{Method: list.Notice()}) })
+	reply := mcpserve.NewReply(w, r)
+	reply.KeepAlive(b.options.KeepAlive)
+	defer reply.Abandon()
+	b.follow(r.Context(), reply.Open, func(list stdio.List) { reply.Notify(list.Notice(), nil) })
+}
+
+func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+	inbound.Write(w, status, mediaJSON, mcpwire.Message{Error: mcpwire.Errorf(mcpwire.CodeInvalidRequest, format, args...)}.Encode())
 }

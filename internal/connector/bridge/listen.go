@@ -6,10 +6,9 @@ import (
 	"crypto/subtle"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
 	"time"
+
+	"toolgate/internal/inbound"
 )
 
 const (
@@ -42,13 +41,12 @@ func (b *Bridge) Serve(ctx context.Context, listener net.Listener, token string)
 
 func (b *Bridge) guarded(token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch origin := r.Header.Get("Origin"); {
-		case origin != "" && !IsLocal(origin):
+		switch {
+		case inbound.FromForeignPage(r):
 			refuse(w, http.StatusForbidden, "Web pages of other sites may not call this server.")
-		case token == "" && !IsLocal("//"+r.Host): // a page can point its own name at 127.0.0.1
+		case token == "" && !inbound.IsLocal("//"+r.Host): // a page can point its own name at 127.0.0.1
 			refuse(w, http.StatusForbidden, "Without a token this server answers only as localhost. Set TOOLGATE_TOKEN.")
 		case token != "" && !bears(r, token):
-			w.Header().Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, "Send the connector's TOOLGATE_TOKEN as Authorization: Bearer.")
 		case r.URL.Path != "/mcp" && r.URL.Path != "/":
 			refuse(w, http.StatusNotFound, "MCP is served at /mcp.")
@@ -60,17 +58,6 @@ func (b *Bridge) guarded(token string) http.Handler {
 
 // bears compares digests, so that the time taken does not tell the length either.
 func bears(r *http.Request, token string) bool {
-	scheme, sent, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(sent)), sha256.Sum256([]byte(token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer")
-}
-
-// IsLocal reports whether a URL, whose scheme may be left out, names loopback.
-func IsLocal(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+	got, want := sha256.Sum256([]byte(inbound.Bearer(r))), sha256.Sum256([]byte(token))
+	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

@@ -92,7 +92,7 @@ func TestASilentCallIsKeptAlive(t *testing.T) {
 	r := newRig(t, "unruly", "")
 	call := r.begin("", "hold", `{"label":"slow"}`)
 	r.wantIn(call.Header.Get("X-Accel-Buffering"), "no")
-	want := strings.Repeat(": keep-alive\n\n", 3)
+	want := strings.Repeat(":\n\n", 3)
 	got := make([]byte, len(want))
 	_, err := io.ReadFull(call.Body, got)
 	r.must(err)
@@ -126,7 +126,5 @@ func TestABatchIsAnswered(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "unruly", "")
 	replies := r.do(http.MethodPost, `[`+request("echo", `{"n":1}`)+`,{"jsonrpc":"2.0","id":2,"method":"ping"},5]`)
-	r.wantIn(replies.next(), `"id":1,"result":{"n":1}`)
-	r.wantIn(replies.next(), `"id":2,"result":{}`)
-	r.wantIn(replies.next(), `-32600`)
+	r.wantIn(replies.next()+replies.next()+replies.next(), `"id":1,"result":{"n":1}`, `"id":2,"result":{}`, `-32600`)
 }

@@ -1,11 +1,13 @@
 package bridge
 
 import (
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
@@ -79,4 +81,55 @@ func TestARequestWaitsForAStartAndAReloadEndsOneThatHangs(t *testing.T) {
 	r.kind.Store("unruly")
 	r.server.Reload()
 	r.wantIn(waiting.next(), `"result":{"n":1}`)
+}
+
+func TestAReloadThatHangsHoldsUpNoCall(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "unruly", "")
+	old := r.call("pid", "{}")
+	r.kind.Store("mute")
+	r.server.Reload()
+	r.awaitLog("mute")
+	r.wantIn(r.call("pid", "{}"), old)
+}
+
+const testStallLimit = time.Second
+
+func TestAHungChildIsRestartedThoughCallsKeepComing(t *testing.T) {
+	t.Parallel()
+	r := newWatchedRig(t, "unruly", "", testStallLimit)
+	old := resultOf(r.call("pid", "{}"))
+	hanging := r.begin("", "await", `{"file":"never"}`)
+	r.awaitLog("awaiting")
+	_, err := io.ReadFull(hanging.Body, make([]byte, 20*len(":\n\n"))) // keep-alives, until long after the probes
+	r.must(err)
+	later := r.begin("", "echo", "{}")
+	r.must(hanging.Body.Close())
+
+	r.wantIn(later.next(), "answered nothing for 1s", `"status":"unknown"`)
+	r.awaitLog("the server hangs")
+	if now := resultOf(r.call("pid", "{}")); now == old || now == "" {
+		t.Errorf("after the hang %q answers, and before it %s", now, old)
+	}
+}
+
+func TestABusyChildIsLeftAloneWhileItsCallerWaits(t *testing.T) {
+	t.Parallel()
+	r := newWatchedRig(t, "unruly", "", testStallLimit)
+	old := resultOf(r.call("pid", "{}"))
+	file := filepath.Join(t.TempDir(), "go")
+	busy := r.begin("", "await", `{"file":`+string(rawjson.Quote(file))+`}`)
+	_, err := io.ReadFull(busy.Body, make([]byte, 40*len(":\n\n"))) // keep-alives for twice the limit
+	r.must(err)
+	r.must(os.WriteFile(file, nil, 0o600))
+	r.wantIn(busy.next(), old)
+	r.wantIn(r.call("pid", "{}"), old)
+}
+
+func TestAChildThatIgnoresPingIsAskedForItsTools(t *testing.T) {
+	t.Parallel()
+	r := newWatchedRig(t, "unruly", "", testStallLimit)
+	r.call("deaf", "{}")
+	r.begin("", "ping", "{}")
+	r.awaitLog("probed with tools/list\nprobed with ping") // its answer began the count anew
 }

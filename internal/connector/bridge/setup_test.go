@@ -38,10 +38,16 @@ type rig struct {
 
 func newRig(t *testing.T, kind, token string) *rig {
 	t.Helper()
+	return newWatchedRig(t, kind, token, 0)
+}
+
+func newWatchedRig(t *testing.T, kind, token string, stallLimit time.Duration) *rig {
+	t.Helper()
 	r := &rig{T: t, log: &journal{grew: make(chan struct{})}, client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: tooLong}}
 	r.kind.Store(kind)
 	r.server = stdio.NewSupervisor(stdio.Options{
-		Command:    func() []string { return []string{os.Args[0], "child", r.kind.Load().(string)} },
+		Command:    func() ([]string, error) { return []string{os.Args[0], "child", r.kind.Load().(string)}, nil },
+		StallLimit: stallLimit,
 		MaxMessage: testMaxMessage, Output: r.log, Log: slog.New(slog.NewTextHandler(r.log, nil)),
 	})
 	r.bridge = New(r.server, Options{MaxMessage: testMaxMessage, KeepAlive: 50 * time.Millisecond})

@@ -22,6 +22,8 @@ const (
 type Call struct {
 	child     *Child
 	request   mcpwire.Message // as the child gets it
+	number    int64
+	isPing    bool
 	callerID  jsontext.Value
 	token     jsontext.Value // the caller's progress token, or nil
 	delivered chan bool
@@ -36,6 +38,7 @@ func (c *Child) Send(ctx context.Context, request mcpwire.Message) (*Call, *mcpw
 	if token := request.Params.Object("_meta").Get(mcpwire.MetaProgress); !rawjson.IsAbsent(token) {
 		call.token, call.progress = token, make(chan rawjson.Object, maxProgress)
 	}
+	call.isPing = request.Method == mcpwire.MethodPing || request.Method == mcpwire.MethodDiscover
 	id := c.register(call)
 	if id == nil {
 		return nil, mcpwire.NotRun.Errorf("The server already has %d requests in hand, the connector's limit.", maxCalls)
@@ -121,6 +124,7 @@ func (c *Child) register(call *Call) jsontext.Value {
 		return nil
 	}
 	c.lastID++
+	call.number = c.lastID
 	id := rawjson.Int(c.lastID)
 	c.calls[callKey(id)] = call
 	return id

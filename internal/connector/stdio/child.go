@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"time"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,13 +15,8 @@ import (
 	"toolgate/internal/rawjson"
 )
 
-const (
-	// maxAsides bounds the cancellations and answers that wait for a child to read.
-	maxAsides = maxCalls
-	// stallLimit is how long a child may leave a line unread before it counts as
-	// hung. It is long, since many servers read nothing while a tool runs.
-	stallLimit = 5 * time.Minute
-)
+// maxAsides bounds the cancellations, probes and answers that wait for a child to read.
+const maxAsides = maxCalls
 
 // A Child is one run of the server's process, shared by every caller.
 type Child struct {
@@ -34,15 +29,18 @@ type Child struct {
 	output  *output
 	leases  sync.WaitGroup // who was handed the child by its supervisor
 
-	requests chan *Call           // unbuffered, so that a caller can withdraw until its turn
-	asides   chan mcpwire.Message // never blocks, so that reading never waits for writing
-	ended    chan struct{}        // closed when the child can say nothing more
-	ending   string               // why; set before ended is closed
+	requests chan *Call             // unbuffered, so that a caller can withdraw until its turn
+	asides   chan mcpwire.Message   // never blocks, so that reading never waits for writing
+	ended    chan struct{}          // closed when the child can say nothing more
+	ending   string                 // why; set before ended is closed
+	hung     atomic.Pointer[string] // the ending, if the watchdog brought it about
 	workers  sync.WaitGroup
 
-	mu     sync.Mutex
-	lastID int64
-	calls  map[string]*Call
+	mu         sync.Mutex
+	lastID     int64
+	calls      map[string]*Call
+	answers    int64
+	answeredAt int64 // lastID when the latest answer came
 }
 
 func startChild(options Options, notices *Notices) (*Child, error) {
@@ -51,8 +49,11 @@ func startChild(options Options, notices *Notices) (*Child, error) {
 		requests: make(chan *Call), asides: make(chan mcpwire.Message, maxAsides),
 		ended: make(chan struct{}), calls: map[string]*Call{},
 	}
-	var err error
-	c.process, err = process.Start(options.Command(),
+	command, err := options.Command()
+	if err != nil {
+		return nil, err
+	}
+	c.process, err = process.Start(command,
 		func(stdout io.Reader) { _ = ReadLines(stdout, options.MaxMessage, c.receive) },
 		func(stderr io.Reader) { _, _ = io.Copy(c.output, stderr) })
 	if err != nil {
@@ -61,6 +62,9 @@ func startChild(options Options, notices *Notices) (*Child, error) {
 	c.workers.Go(c.writeLines)
 	c.workers.Go(func() {
 		c.ending = c.process.Wait()
+		if hung := c.hung.Load(); hung != nil {
+			c.ending = *hung
+		}
 		close(c.ended)
 		c.process.CloseInput()
 	})
@@ -104,11 +108,6 @@ func (c *Child) writeLines() {
 
 // write reports whether the child may have got the whole message.
 func (c *Child) write(m mcpwire.Message) bool {
-	stalled := time.AfterFunc(stallLimit, func() {
-		c.options.Log.Error("the server has stopped reading its stdin", "for", stallLimit)
-		c.process.Stop()
-	})
-	defer stalled.Stop()
 	data := m.Encode()
 	n, _ := c.process.Write(append(data, '\n')) // the count says all that matters
 	return n >= len(data)
@@ -118,7 +117,7 @@ func (c *Child) write(m mcpwire.Message) bool {
 func (c *Child) tell(m mcpwire.Message) {
 	select {
 	case c.asides <- m:
-	default: // the child is not reading, and stallLimit deals with that
+	default: // the child is not reading, and the watchdog deals with that
 	}
 }
 
@@ -139,6 +138,9 @@ func (c *Child) receive(line Line) {
 			"The server's reply is larger than the connector's limit of %d bytes. Ask for less, or raise --max-message.",
 			c.options.MaxMessage)
 		c.options.Log.Warn("the server wrote a message past --max-message", "limit", c.options.MaxMessage)
+	}
+	if m.IsResponse() {
+		c.noteAnswer()
 	}
 	switch {
 	case m.IsRequest():

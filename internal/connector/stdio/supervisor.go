@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"toolgate/internal/mcpwire"
+	"toolgate/internal/tunnel"
 )
 
 const (
@@ -32,11 +33,14 @@ const (
 // Options say what to run.
 type Options struct {
 	// Command returns the program and its arguments, anew for each start.
-	Command func() []string
+	// An error counts as a failed start, and callers are told it.
+	Command func() ([]string, error)
 	// MustStart makes a failure of the very first start final.
 	MustStart bool
 	// MaxMessage bounds one line of the child's stdout, in bytes.
 	MaxMessage int
+	// StallLimit is how long a child may leave a ping unanswered. Zero means 5 minutes.
+	StallLimit time.Duration
 	// Output gets what the child prints besides MCP. Callers never see it.
 	Output io.Writer
 	Log    *slog.Logger
@@ -63,8 +67,8 @@ func NewSupervisor(options Options) *Supervisor {
 // Notices tells of changes to the server's lists. A restart counts as one.
 func (s *Supervisor) Notices() *Notices { return s.notices }
 
-// Reload replaces the child with a new one. Calls in flight finish on the old
-// one, which also goes on serving if the new one fails to start.
+// Reload replaces the child with a new one. The old one serves until the new
+// one is ready, which may be never, and then finishes its calls in flight.
 func (s *Supervisor) Reload() {
 	select {
 	case s.reloads <- struct{}{}:
@@ -93,6 +97,19 @@ func (s *Supervisor) Acquire(ctx context.Context) (*Child, *mcpwire.Error) {
 			return nil, withdrawn()
 		}
 	}
+}
+
+// State returns the server's state, and a channel that is closed when that may have changed.
+func (s *Supervisor) State() (tunnel.State, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.serving != nil:
+		return tunnel.Ready, s.changed
+	case s.down != nil:
+		return tunnel.Down, s.changed
+	}
+	return tunnel.Starting, s.changed
 }
 
 func (s *Supervisor) publish(serving *Child, down *mcpwire.Error) {
@@ -167,22 +184,20 @@ func (s *Supervisor) serve(ctx context.Context, child *Child, restarted bool) er
 			return errors.New("its process " + child.ending)
 		case <-s.reloads:
 		}
-		s.publish(nil, nil)
 		next, err := s.start(ctx)
 		if err != nil {
 			s.options.Log.Error("the new version did not start, so the old one goes on", "reason", err)
-			s.publish(child, nil)
 			continue
 		}
+		s.offer(next, true) // first, so that nobody acquires a child that is retiring
 		s.retire(ctx, child)
 		child = next
-		s.offer(child, true)
 	}
 }
 
 func (s *Supervisor) offer(child *Child, restarted bool) {
-	s.options.Log.Info("the server is ready")
 	s.publish(child, nil)
+	s.options.Log.Info("the server is ready")
 	if !restarted {
 		return
 	}
@@ -210,6 +225,7 @@ func (s *Supervisor) start(ctx context.Context) (*Child, error) {
 				child.stop()
 				return nil, err
 			}
+			child.workers.Go(child.watch)
 			return child, nil
 		case <-s.reloads:
 			cancel()

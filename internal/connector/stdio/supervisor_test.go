@@ -15,7 +15,7 @@ import (
 
 func missingCommand(started func()) Options {
 	return Options{
-		Command: func() []string { started(); return []string{"no-such-mcp-server"} },
+		Command: func() ([]string, error) { started(); return []string{"no-such-mcp-server"}, nil },
 		Output:  io.Discard, Log: slog.New(slog.DiscardHandler),
 	}
 }

@@ -110,3 +110,18 @@ func TestBadToolIsWithheldAndTheRestWork(t *testing.T) {
 		}
 	})
 }
+
+func TestWithheldToolsAreListedOnRequestWithNoForeignWords(t *testing.T) {
+	onEachRuntime(t, func(t *testing.T, runtime string) {
+		s := serve(t, runtime, `const fail = () => { throw new Error("/srv/private") };
+			export default [tool("typo", { n: "int" }), tool(""), tool("getter", { get n() { fail() } }),
+				tool("library", { "~standard": { vendor: "v", jsonSchema: { input: fail } } })]`)
+		equal(t, s.ask(request(1, "tools/list", `{}`)), `{"tools":[]}`)
+		listed := s.ask(request(1, "tools/list", `{"_meta":{"dev.toolgate/withheld":true}}`))
+		contains(t, listed, `{"name":"typo","inputSchema":{"type":"object"},"_meta":{"dev.toolgate/withheld":"input.n: has the unknown type`,
+			`"name":"export default[1]"`, "see the connector's log", "this v schema cannot give")
+		equal(t, strings.Contains(listed, "private"), false)
+		s.send(callOf(1, "typo", `{}`))
+		contains(t, s.next(), `"code":-32602`)
+	})
+}

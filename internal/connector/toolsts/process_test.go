@@ -98,7 +98,6 @@ func TestFileThatCannotBeServedExitsWithTheReason(t *testing.T) {
 		for source, want := range map[string][]string{
 			"export const n = 1":                                {"exports no tools"},
 			"export const a = tool('same'), b = tool('same')":   {`two tools are named "same": export a and export b`},
-			"export default tool('')":                           {"it needs a name", "every tool is withheld"},
 			"setInterval(() => {}, 9);\n\nthrow Error('No DB')": {"failed to load: Error: No DB", "tools.ts:3:"},
 		} {
 			status, log := serve(t, runtime, source).finish()

@@ -26,6 +26,9 @@ type Options struct {
 	// Runtime is "node", "bun", or the path of either. Empty means Node if it
 	// is new enough, and else Bun.
 	Runtime string
+	// AwaitFix opens a file that does not compile too, for [Program.Watch] to
+	// report and rebuild. See [Program.Built].
+	AwaitFix bool
 }
 
 // A Program is a compiled tools.ts. It is safe for concurrent use.
@@ -50,7 +53,7 @@ func Open(path string, options Options) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{compiler: compiler{entry: entry, runtime: runtime}}
-	if p.bundle, err = p.compiler.compile(); err != nil {
+	if p.bundle, err = p.compiler.compile(); err != nil && !options.AwaitFix {
 		return nil, err
 	}
 	if p.runner, err = compileRunner(); err != nil {
@@ -61,6 +64,13 @@ func Open(path string, options Options) (*Program, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// Built reports whether there has been a good build, which Command needs.
+func (p *Program) Built() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.bundle != nil
 }
 
 // Command returns the argv of the latest good build, or nil after Close. Ask

@@ -48,7 +48,6 @@ func TestEachMessageGetsTheProtocolsOwnAnswer(t *testing.T) {
 			{`null`, `"code":-32600`},
 			{`[]`, `"code":-32600`},
 			{`{"id":4}`, `"id":4,"error":{"code":-32600`},
-			{`[{"method":"notifications/initialized"},` + request(2, "ping", `{}`) + `]`, `[{"jsonrpc":"2.0","id":2,"result":{}}]`},
 		} {
 			s.send(step[0])
 			contains(t, s.next(), step[1])
@@ -79,6 +78,10 @@ func TestReturnedValuesBecomeResults(t *testing.T) {
 			`new Map([['a', new Set([1])]])`:    text + `"{\"a\":[1]}"}],"structuredContent":{"a":[1]}}`,
 			`'😀'.slice(0, 1)`:                   text + "\"\uFFFD\"}]}",
 			`throw new Error('No such doctor')`: text + `"No such doctor"}],"isError":true}`,
+			`({ e: new Error('x') })`:           text + `"{\"e\":{\"name\":\"Error\",\"message\":\"x\"}}"}],"structuredContent":{"e":{"name":"Error","message":"x"}}}`,
+			`/a/i`:                              text + `"\"/a/i\""}],"structuredContent":{"result":"/a/i"}}`,
+			`new URLSearchParams('a=b')`:        text + `"{\"a\":\"b\"}"}],"structuredContent":{"a":"b"}}`,
+			`[Promise.resolve(1)]`:              text + `"The tool ran, but its result cannot be written as JSON."}],"isError":true}`,
 			`throw 'bare'`:                      text + `"bare"}],"isError":true}`,
 			`throw null`:                        text + `"The tool failed and gave no reason."}],"isError":true}`,
 			`const a = []; a.push(a); a`:        text + `"The tool ran, but its result cannot be written as JSON."}],"isError":true}`,

@@ -6,14 +6,14 @@ package mcp
 import (
 	"cmp"
 	"net/http"
-	"net/netip"
-	"net/url"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/conversation"
 	"toolgate/internal/door"
 	"toolgate/internal/fault"
+	"toolgate/internal/inbound"
+	"toolgate/internal/mcpserve"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
@@ -25,7 +25,8 @@ const capabilities = `{"tools":{"listChanged":true}}`
 // A Door is the handler of /mcp.
 type Door struct {
 	door.House
-	underWay underWay
+	errands mcpserve.Errands
+	streams streamCounts
 }
 
 // New returns the door.
@@ -35,7 +36,8 @@ func New(house door.House) *Door { return &Door{House: house} }
 type exchange struct {
 	*Door
 	request *http.Request
-	reply   *reply
+	w       http.ResponseWriter
+	reply   *mcpserve.Reply
 
 	key          store.Key
 	revision     mcpwire.Revision
@@ -44,8 +46,8 @@ type exchange struct {
 }
 
 func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{Door: d, request: r, reply: newReply(w, r), conversation: door.Conversation(r)}
-	if !allowedOrigin(r.Header.Get("Origin")) {
+	x := &exchange{Door: d, request: r, w: w, reply: mcpserve.NewReply(w, r), conversation: door.Conversation(r)}
+	if inbound.FromForeignPage(r) {
 		x.refuse(nil, fault.New(fault.Forbidden, "Web pages of other origins may not call this endpoint."))
 		return
 	}
@@ -56,7 +58,7 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch hasSession := r.Header.Get(mcpwire.HeaderSession) != ""; {
 	case r.Method == http.MethodPost:
-		x.post(w)
+		x.post()
 	case r.Method == http.MethodGet && hasSession:
 		x.streamSession()
 	case r.Method == http.MethodDelete && hasSession:
@@ -67,9 +69,9 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (x *exchange) post(w http.ResponseWriter) {
+func (x *exchange) post() {
 	limits := x.Catalog.Limits()
-	body, err := door.ReadBody(w, x.request, limits.RequestSize)
+	body, err := door.ReadBody(x.w, x.request, limits.RequestSize)
 	if err != nil {
 		x.refuse(nil, err)
 		return
@@ -116,7 +118,7 @@ func failure(m mcpwire.Message, e *mcpwire.Error) mcpwire.Message {
 
 // reject answers with an error that the protocol gives an HTTP status.
 func (x *exchange) reject(status int, id jsontext.Value, e *mcpwire.Error) {
-	x.reply.finish(status, mcpwire.Message{ID: id, Error: e})
+	x.reply.Finish(status, mcpwire.Message{ID: id, Error: e})
 }
 
 // refuse answers with one of the gateway's own errors.
@@ -139,19 +141,4 @@ func statusOf(e *mcpwire.Error) int {
 		return http.StatusOK
 	}
 	return cmp.Or(fault.Code(rawjson.Members(e.Data).Text("code")).HTTPStatus(), http.StatusOK)
-}
-
-// allowedOrigin admits programs, which send no Origin, and pages on the
-// caller's own machine. A name could be rebound to this gateway, so the Host
-// header proves nothing.
-func allowedOrigin(origin string) bool {
-	if origin == "" {
-		return true
-	}
-	page, err := url.Parse(origin)
-	if err != nil {
-		return false
-	}
-	address, _ := netip.ParseAddr(page.Hostname())
-	return page.Hostname() == "localhost" || address.IsLoopback()
 }

@@ -10,6 +10,7 @@ import (
 
 	"toolgate/internal/conversation"
 	"toolgate/internal/fault"
+	"toolgate/internal/mcpserve"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 )
@@ -18,14 +19,8 @@ import (
 // mcp_2025-11-25_RANDOM. So it outlives a restart of the gateway.
 const sessionPrefix = "mcp_"
 
-// maxBatch bounds the calls that one HTTP request can start.
-const maxBatch = 100
-
 func (x *exchange) initialize(m mcpwire.Message) {
-	x.revision = mcpwire.Revision(m.Params.Text("protocolVersion"))
-	if !x.revision.Supported() || x.revision.Modern() {
-		x.revision = mcpwire.NewestLegacy
-	}
+	x.revision = mcpserve.Agree(m.Params)
 	session := conversation.Ref{ID: sessionPrefix + string(x.revision) + "_" + rand.Text()}
 	if x.conversation.ID == "" {
 		session.Context = x.conversation.Context
@@ -37,8 +32,8 @@ func (x *exchange) initialize(m mcpwire.Message) {
 		x.refuse(m.ID, err)
 		return
 	}
-	x.reply.w.Header().Set(mcpwire.HeaderSession, session.ID)
-	x.reply.finish(http.StatusOK, x.success(m, rawjson.Object{}.
+	x.w.Header().Set(mcpwire.HeaderSession, session.ID)
+	x.reply.Finish(http.StatusOK, x.success(m, rawjson.Object{}.
 		With("protocolVersion", rawjson.Quote(string(x.revision))).
 		With("capabilities", jsontext.Value(capabilities)).
 		With("serverInfo", mcpwire.Implementation())))
@@ -47,7 +42,7 @@ func (x *exchange) initialize(m mcpwire.Message) {
 // joinSession finds the request's session, or answers and returns false.
 func (x *exchange) joinSession(id jsontext.Value) bool {
 	if revision := x.headerRevision(); revision != "" && !revision.Supported() {
-		x.reject(http.StatusBadRequest, id, unsupported(revision))
+		x.reject(http.StatusBadRequest, id, mcpserve.Unsupported(revision, mcpwire.Revisions()))
 		return false
 	}
 	if x.session = x.request.Header.Get(mcpwire.HeaderSession); x.session == "" {
@@ -78,8 +73,8 @@ func (x *exchange) endSession() {
 		x.refuse(nil, err)
 		return
 	}
-	x.underWay.cancel(x.errand(sessionStream))
-	x.reply.w.WriteHeader(http.StatusNoContent)
+	x.errands.Cancel(x.errand(nil))
+	x.w.WriteHeader(http.StatusNoContent)
 }
 
 func (x *exchange) serveLegacy(m mcpwire.Message) {
@@ -88,11 +83,11 @@ func (x *exchange) serveLegacy(m mcpwire.Message) {
 	}
 	switch response, due := x.answerLegacy(m); {
 	case due:
-		x.reply.finish(statusOf(response.Error), response)
+		x.reply.Finish(statusOf(response.Error), response)
 	case m.IsRequest():
-		x.reply.abandon()
+		x.reply.Abandon()
 	default:
-		x.reply.accept()
+		x.reply.Accept()
 	}
 }
 
@@ -101,7 +96,7 @@ func (x *exchange) answerLegacy(m mcpwire.Message) (mcpwire.Message, bool) {
 	switch {
 	case m.Method == mcpwire.MethodCancelled:
 		if id := m.Params.Get("requestId"); mcpwire.IsIdentifier(id) {
-			x.underWay.cancel(x.errand(string(id)))
+			x.errands.Cancel(x.errand(id))
 		}
 		return mcpwire.Message{}, false
 	case !m.IsRequest():
@@ -122,8 +117,8 @@ func (x *exchange) serveBatch(body []byte) {
 	if !x.joinSession(nil) {
 		return
 	}
-	if x.revision != mcpwire.March2025 || len(batch) == 0 || len(batch) > maxBatch {
-		x.reject(http.StatusBadRequest, nil, mcpwire.Errorf(mcpwire.CodeInvalidRequest, "Only MCP %s has batches, of 1 to %d messages.", mcpwire.March2025, maxBatch))
+	if invalid := mcpserve.CheckBatch(x.revision, len(batch)); invalid != nil {
+		x.reject(http.StatusBadRequest, nil, invalid)
 		return
 	}
 	responses, due := make([]mcpwire.Message, len(batch)), make([]bool, len(batch))
@@ -142,5 +137,5 @@ func (x *exchange) serveBatch(body []byte) {
 			answered = append(answered, response)
 		}
 	}
-	x.reply.finishBatch(answered)
+	x.reply.FinishBatch(answered)
 }

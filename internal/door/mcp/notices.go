@@ -19,15 +19,15 @@ func (x *exchange) streamSession() {
 	if !x.joinSession(nil) {
 		return
 	}
-	x.underWay.cancel(x.errand(sessionStream))
-	ctx, done := x.underWay.begin(x.request.Context(), x.errand(sessionStream))
+	x.errands.Cancel(x.errand(nil))
+	ctx, done := x.begin(x.request.Context(), nil)
 	defer done()
-	err := x.watchTools(ctx, x.reply.open, func() { x.reply.notify(mcpwire.MethodToolsChanged, nil) })
+	err := x.watchTools(ctx, x.reply.Open, func() { x.reply.Notify(mcpwire.MethodToolsChanged, nil) })
 	if err != nil {
 		x.refuse(nil, err)
 		return
 	}
-	x.reply.abandon()
+	x.reply.Abandon()
 }
 
 // streamSubscription serves subscriptions/listen.
@@ -36,17 +36,17 @@ func (x *exchange) streamSubscription(m mcpwire.Message) {
 	accepted, changed := jsontext.Value("{}"), func() {}
 	if m.Params.Object("notifications").True("toolsListChanged") {
 		accepted = jsontext.Value(`{"toolsListChanged":true}`)
-		changed = func() { x.reply.notify(mcpwire.MethodToolsChanged, labelled) }
+		changed = func() { x.reply.Notify(mcpwire.MethodToolsChanged, labelled) }
 	}
 	acknowledge := func() {
-		x.reply.open()
-		x.reply.notify(mcpwire.MethodListening, labelled.With("notifications", accepted))
+		x.reply.Open()
+		x.reply.Notify(mcpwire.MethodListening, labelled.With("notifications", accepted))
 	}
 	if err := x.watchTools(x.request.Context(), acknowledge, changed); err != nil {
 		x.refuse(m.ID, err)
 		return
 	}
-	x.reply.finish(http.StatusOK, x.success(m, labelled))
+	x.reply.Finish(http.StatusOK, x.success(m, labelled))
 }
 
 // watchTools calls opened, and then changed whenever the agent's list would
@@ -54,8 +54,8 @@ func (x *exchange) streamSubscription(m mcpwire.Message) {
 func (x *exchange) watchTools(ctx context.Context, opened, changed func()) error {
 	snapshot := x.Catalog.Snapshot()
 	limits := snapshot.Settings.Limits
-	defer x.underWay.addStreams(x.key.Owner, -1)
-	if x.underWay.addStreams(x.key.Owner, 1) > limits.OpenConversations {
+	defer x.streams.add(x.key.Owner, -1)
+	if x.streams.add(x.key.Owner, 1) > limits.OpenConversations {
 		return fault.New(fault.Limited, "The agent has as many streams as its open_conversations limit of %d.", limits.OpenConversations)
 	}
 	agent, err := snapshot.AgentOf(x.key)
@@ -63,7 +63,7 @@ func (x *exchange) watchTools(ctx context.Context, opened, changed func()) error
 		return err
 	}
 	opened()
-	x.reply.keepAlive(limits.KeepAlive.Std())
+	x.reply.KeepAlive(limits.KeepAlive.Std())
 	for {
 		select {
 		case <-snapshot.Replaced():

@@ -48,11 +48,11 @@ func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
 	} else {
 		// A legacy client cancels by saying so; a closed stream may be a mere hiccup.
 		var done func()
-		ctx, done = x.underWay.begin(context.WithoutCancel(ctx), x.errand(string(m.ID)))
+		ctx, done = x.begin(context.WithoutCancel(ctx), m.ID)
 		defer done()
 	}
 
-	x.reply.keepAlive(x.Catalog.Limits().KeepAlive.Std())
+	x.reply.KeepAlive(x.Catalog.Limits().KeepAlive.Std())
 	outcome, err := x.Gate.Call(ctx, x.key, function, gate.Request{
 		Door:         "mcp",
 		Conversation: x.conversation,
@@ -94,7 +94,7 @@ func (x *exchange) progressTo(token jsontext.Value) func(jsontext.Value) {
 		params := rawjson.Members(report)
 		if progress, err := strconv.ParseFloat(string(params.Get("progress")), 64); err == nil && progress > reached {
 			reached = progress
-			x.reply.notify(mcpwire.MethodProgress, params.With(mcpwire.MetaProgress, token))
+			x.reply.Notify(mcpwire.MethodProgress, params.With(mcpwire.MetaProgress, token))
 		}
 	}
 }

@@ -3,58 +3,41 @@ package mcp
 import (
 	"context"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/mcpserve"
 )
 
-// sessionStream stands where a request's id would, for a session's own stream.
-const sessionStream = "stream"
-
-// An errand names something that a legacy session can call off from another
-// request: a call, by its id, or the session's stream.
-type errand struct{ agent, session, id string }
-
-func (x *exchange) errand(id string) errand { return errand{x.key.Owner, x.session, id} }
-
-// underWay is the errands and the streams of every agent.
-type underWay struct {
-	mu      sync.Mutex
-	errands map[errand]*context.CancelFunc
-	streams map[string]int // by agent
+// errand names a call of the session by its id, or with nil the session's
+// stream. Each agent has its own sessions, whatever their names.
+func (x *exchange) errand(id jsontext.Value) mcpserve.Errand {
+	return mcpserve.ErrandOf(x.key.Owner+"/"+x.session, id)
 }
 
-// begin returns a context that cancel ends. The caller must call done.
-func (u *underWay) begin(ctx context.Context, e errand) (_ context.Context, done func()) {
+// begin returns a context that the session can end. The caller must call done.
+func (x *exchange) begin(ctx context.Context, id jsontext.Value) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.errands == nil {
-		u.errands = map[errand]*context.CancelFunc{}
-	}
-	u.errands[e] = &cancel
+	forget := x.errands.Begin(x.errand(id), cancel)
 	return ctx, func() {
 		cancel()
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		if u.errands[e] == &cancel {
-			delete(u.errands, e)
-		}
+		forget()
 	}
 }
 
-func (u *underWay) cancel(e errand) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if cancel := u.errands[e]; cancel != nil {
-		(*cancel)()
-	}
+// streamCounts holds how many streams each agent has open.
+type streamCounts struct {
+	mu      sync.Mutex
+	byAgent map[string]int
 }
 
-// addStreams returns how many streams the agent now has.
-func (u *underWay) addStreams(agent string, n int) int {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.streams == nil {
-		u.streams = map[string]int{}
+// add returns how many streams the agent now has.
+func (c *streamCounts) add(agent string, n int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byAgent == nil {
+		c.byAgent = map[string]int{}
 	}
-	u.streams[agent] += n
-	return u.streams[agent]
+	c.byAgent[agent] += n
+	return c.byAgent[agent]
 }

@@ -1,5 +1,6 @@
 import { brand } from "../src/brand.ts";
 import type { Tool } from "../src/types.ts";
+import { Flaw } from "./check.ts";
 import { type Input, inputOf } from "./input.ts";
 import { isObject, type JsonObject, stringify } from "./json.ts";
 import { type Log, messageOf } from "./log.ts";
@@ -11,18 +12,26 @@ export interface ServedTool {
   listing: JsonObject;
 }
 
-export type Catalog = Map<string, ServedTool>;
+/** The key of _meta with which a gateway asks for withheld tools, and under which it finds each one's reason. */
+export const withheldKey = "dev.toolgate/withheld";
+
+export interface Catalog {
+  served: Map<string, ServedTool>;
+  /** The entries in a gateway's tools/list of the tools that are badly defined. */
+  withheld: JsonObject[];
+}
 
 /** A reason why a module cannot be served at all. */
 export class CatalogError extends Error {}
 
-/** Finds the tools among a module's exports. A badly defined one is left out, and the log says why. */
+/** Finds the tools among a module's exports. A badly defined one is withheld, and the log says why. */
 export function collect(module: JsonObject, log: Log): Catalog {
   const exported = exportedTools(module);
   if (exported.size === 0) {
     throw new CatalogError("the file exports no tools. Add one: export const myTool = defineTool({ ... })");
   }
-  const catalog: Catalog = new Map();
+  const served = new Map<string, ServedTool>();
+  const withheld = new Map<string, JsonObject>();
   const placeOf = new Map<string, string>();
   for (const [definition, place] of exported) {
     let tool: ServedTool;
@@ -30,9 +39,11 @@ export function collect(module: JsonObject, log: Log): Catalog {
       tool = prepare(definition);
     } catch (error) {
       const { name } = Object(definition);
-      log.note(
-        `tool ${typeof name === "string" ? `"${name}" ` : ""}(${place}) is withheld: ${messageOf(error)}`,
-      );
+      const named = typeof name === "string" && name.trim() !== "";
+      const cause = error instanceof Flaw && error.cause ? `: ${messageOf(error.cause)}` : "";
+      log.note(`tool ${named ? `"${name}" ` : ""}(${place}) is withheld: ${messageOf(error)}${cause}`);
+      const shown = named ? name : place;
+      withheld.set(shown, withheldListing(shown, error));
       continue;
     }
     const { name } = tool.definition;
@@ -41,10 +52,17 @@ export function collect(module: JsonObject, log: Log): Catalog {
       throw new CatalogError(`two tools are named "${name}": ${placeOf.get(name)} and ${place}. Rename one.`);
     }
     placeOf.set(name, place);
-    catalog.set(name, tool);
+    served.set(name, tool);
   }
-  if (catalog.size === 0) throw new CatalogError("every tool is withheld. Mend at least one.");
-  return catalog;
+  for (const name of served.keys()) withheld.delete(name);
+  return { served, withheld: [...withheld.values()] };
+}
+
+/** What a library or the user's code threw may hold code or paths, so it stays in the log. */
+function withheldListing(name: string, error: unknown): JsonObject {
+  const reason =
+    error instanceof Flaw ? error.message : "its definition is not valid; see the connector's log";
+  return { name, inputSchema: { type: "object" }, _meta: { [withheldKey]: reason } };
 }
 
 /** Returns each tool once, with where it was first exported. */
@@ -65,19 +83,19 @@ function isTool(value: unknown): value is Tool {
 }
 
 function prepare(definition: unknown): ServedTool {
-  if (!isTool(definition)) throw new Error("it was not made by defineTool");
+  if (!isTool(definition)) throw new Flaw("it was not made by defineTool");
   const { name, title, description, input: given, readOnly = false, run, ...others } = definition;
   // A misspelt `input` would otherwise give a tool whose arguments nobody checks.
   const [unknown] = Object.keys(others);
   if (unknown) {
-    throw new Error(`"${unknown}" is not one of name, title, description, input, readOnly and run`);
+    throw new Flaw(`"${unknown}" is not one of name, title, description, input, readOnly and run`);
   }
-  if (typeof name !== "string" || !name.trim()) throw new Error("it needs a name");
+  if (typeof name !== "string" || !name.trim()) throw new Flaw("it needs a name");
   if (typeof description !== "string")
-    throw new Error("it needs a description, to tell the model what it does");
-  if (title !== undefined && typeof title !== "string") throw new Error("title must be a string");
-  if (typeof readOnly !== "boolean") throw new Error("readOnly must be true or false");
-  if (typeof run !== "function") throw new Error("it needs a run function");
+    throw new Flaw("it needs a description, to tell the model what it does");
+  if (title !== undefined && typeof title !== "string") throw new Flaw("title must be a string");
+  if (typeof readOnly !== "boolean") throw new Flaw("readOnly must be true or false");
+  if (typeof run !== "function") throw new Flaw("it needs a run function");
 
   const input = inputOf(given === undefined ? {} : given);
   const annotations = { title, readOnlyHint: readOnly };

@@ -4,6 +4,9 @@ import { isObject, type JsonObject, stringify } from "./json.ts";
 
 export type Path = readonly (string | number)[];
 
+/** What is wrong with a definition, in our own words, so that it may leave this machine. */
+export class Flaw extends Error {}
+
 export function problem(path: Path, what: string): string {
   return path.length > 0 ? `${path.join(".")}: ${what}` : what;
 }

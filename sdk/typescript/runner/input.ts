@@ -1,6 +1,5 @@
-import { check, type Path, problem } from "./check.ts";
+import { check, Flaw, type Path, problem } from "./check.ts";
 import { isObject, type JsonObject } from "./json.ts";
-import { messageOf } from "./log.ts";
 import { expandFields, isTypeName } from "./short.ts";
 
 /** A tool's parameters, whichever way they were written. */
@@ -26,7 +25,7 @@ interface Validated {
 export function inputOf(input: unknown): Input {
   const standard: Standard | undefined = Object(input)["~standard"];
   if (standard) return fromStandard(standard);
-  if (!isObject(input)) throw new Error("input must be the short form, a JSON Schema or a Standard Schema");
+  if (!isObject(input)) throw new Flaw("input must be the short form, a JSON Schema or a Standard Schema");
   if (input.type === "object") return fromJsonSchema(input);
   const { schema, complete } = expandFields(input, ["input"]);
   return checked(schema, complete);
@@ -45,17 +44,17 @@ function checked(schema: JsonObject, complete: (args: unknown) => unknown): Inpu
 function fromJsonSchema(schema: JsonObject): Input {
   const { properties = {}, required = [] } = schema;
   const advice = 'An input with type: "object" is read as a JSON Schema';
-  if (!isObject(properties)) throw new Error(`input.properties must be an object. ${advice}`);
-  if (!Array.isArray(required)) throw new Error(`input.required must be a list of names. ${advice}`);
+  if (!isObject(properties)) throw new Flaw(`input.properties must be an object. ${advice}`);
+  if (!Array.isArray(required)) throw new Flaw(`input.required must be a list of names. ${advice}`);
   for (const [name, property] of Object.entries(properties)) {
     if (!isObject(property) && typeof property !== "boolean") {
-      throw new Error(`input.properties.${name} must be a schema, such as { type: "string" }. ${advice}`);
+      throw new Flaw(`input.properties.${name} must be a schema, such as { type: "string" }. ${advice}`);
     }
   }
   for (const [key, value] of Object.entries(schema)) {
     // The short form, with a parameter named "type", would pass for a schema that accepts anything.
     if (!["type", "title", "description"].includes(key) && isTypeName(value)) {
-      throw new Error(
+      throw new Flaw(
         `input.${key} is not a keyword. ${advice}; in the short form, write type: { type: "object" }`,
       );
     }
@@ -67,14 +66,14 @@ function fromStandard(standard: Standard): Input {
   const advice =
     "Use the short form, a JSON Schema, or a library with Standard JSON Schema, such as Zod 4.2 or newer";
   if (!standard.jsonSchema)
-    throw new Error(`this ${standard.vendor} schema cannot give a JSON Schema. ${advice}`);
+    throw new Flaw(`this ${standard.vendor} schema cannot give a JSON Schema. ${advice}`);
   let schema: JsonObject;
   try {
     schema = standard.jsonSchema.input({ target: "draft-2020-12" });
   } catch (error) {
-    throw new Error(`this ${standard.vendor} schema cannot give a JSON Schema: ${messageOf(error)}`);
+    throw new Flaw(`this ${standard.vendor} schema cannot give a JSON Schema`, { cause: error });
   }
-  if ((schema.type ?? "object") !== "object") throw new Error("input must describe an object");
+  if ((schema.type ?? "object") !== "object") throw new Flaw("input must describe an object");
   return {
     schema: { ...schema, type: "object" },
     async read(args) {

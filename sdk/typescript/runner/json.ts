@@ -27,7 +27,7 @@ export function parse(text: string): unknown {
   );
 }
 
-/** Like JSON.stringify, but a BigInt becomes its digits, and a Map or a Set keeps its contents. */
+/** Like JSON.stringify, but a BigInt becomes its digits, and nothing built in that has contents becomes {}. */
 export function stringify(value: unknown): string {
   return (JSON.stringify(value, replace) ?? "null").replace(marked, "$1");
 }
@@ -38,7 +38,14 @@ function replace(this: JsonObject, key: string, value: unknown): unknown {
   if (typeof value === "bigint") return `${mark}${value}`;
   // Half an emoji, as slice() leaves it, would make a strict reader refuse the whole message.
   if (typeof value === "string") return value.toWellFormed();
-  if (value instanceof Map) return Object.fromEntries(value);
+  if (!isObject(value) || value.constructor === Object) return value;
+  if (value instanceof Map || value instanceof URLSearchParams || value instanceof Headers) {
+    return Object.fromEntries(value);
+  }
   if (value instanceof Set) return [...value];
+  if (value instanceof RegExp) return String(value);
+  // The stack would show the model this machine's paths.
+  if (value instanceof Error) return { ...value, name: value.name, message: value.message, stack: undefined };
+  if (value instanceof Promise) throw new TypeError(`"${key}" is a promise: await it`);
   return value;
 }

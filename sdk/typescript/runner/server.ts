@@ -1,5 +1,5 @@
 import { call } from "./call.ts";
-import type { Catalog } from "./catalog.ts";
+import { type Catalog, withheldKey } from "./catalog.ts";
 import { isObject, type JsonObject, parse, stringify } from "./json.ts";
 import type { Log } from "./log.ts";
 
@@ -36,7 +36,7 @@ export class Server {
 
   receive(line: string): void {
     if (!line) return;
-    const answered = this.#answerLine(line).then((reply) => {
+    const answered = this.#answer(line).then((reply) => {
       if (reply) this.send(reply);
       this.#unanswered.delete(answered);
     });
@@ -52,20 +52,13 @@ export class Server {
     for (const request of this.#running.values()) request.abort();
   }
 
-  async #answerLine(line: string): Promise<string | undefined> {
+  async #answer(line: string): Promise<string | undefined> {
     let message: unknown;
     try {
       message = parse(line);
     } catch {
       return failure(null, parseError, "The message is not valid JSON.");
     }
-    if (!Array.isArray(message) || message.length === 0) return this.#answer(message);
-    // Revision 2025-03-26 has batches.
-    const replies = (await Promise.all(message.map((each) => this.#answer(each)))).filter(Boolean);
-    return replies.length > 0 ? `[${replies.join(",")}]` : undefined;
-  }
-
-  async #answer(message: unknown): Promise<string | undefined> {
     if (!isObject(message)) return failure(null, invalidRequest, "A message must be an object.");
     const { id, method } = message;
     const params = isObject(message.params) ? message.params : {};
@@ -100,6 +93,7 @@ export class Server {
   }
 
   async #dispatch(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+    const meta = isObject(params._meta) ? params._meta : {};
     switch (method) {
       case "ping":
         return {};
@@ -109,18 +103,20 @@ export class Server {
           protocolVersion: revisions.includes(params.protocolVersion)
             ? params.protocolVersion
             : newestRevision,
-          capabilities: { tools: {}, experimental: { "dev.toolgate/caller": {} } },
+          capabilities: { tools: {}, experimental: { "dev.toolgate/caller": {}, [withheldKey]: {} } },
           serverInfo: { name: "toolgate", version: this.version },
         };
-      case "tools/list":
-        return { tools: [...(await this.catalog).values()].map((tool) => tool.listing) };
+      case "tools/list": {
+        const { served, withheld } = await this.catalog;
+        const tools = [...served.values()].map((tool) => tool.listing);
+        return { tools: meta[withheldKey] === true ? [...tools, ...withheld] : tools };
+      }
       case "tools/call": {
-        const tool = (await this.catalog).get(params.name as string);
+        const tool = (await this.catalog).served.get(params.name as string);
         if (!tool)
           throw new ProtocolError(invalidParams, `There is no tool named ${stringify(params.name)}.`);
         const args = params.arguments ?? {};
         if (!isObject(args)) throw new ProtocolError(invalidParams, "The arguments must be an object.");
-        const meta = isObject(params._meta) ? params._meta : {};
         const report = (progress: JsonObject) =>
           this.send(stringify({ jsonrpc: "2.0", method: "notifications/progress", params: progress }));
         return call(tool, { args, meta, signal, report }, this.log);

@@ -1,5 +1,5 @@
 // The short form of a tool's parameters, expanded to JSON Schema.
-import { check, type Path, problem } from "./check.ts";
+import { check, Flaw, type Path, problem } from "./check.ts";
 import { isObject, type JsonObject, parse, stringify } from "./json.ts";
 
 interface Expanded {
@@ -100,7 +100,7 @@ function expandDescribed({ type, ...rest }: JsonObject, path: Path): Parameter {
   const { schema: bare, complete } = list ? listOf(item) : item;
   const schema = { ...bare, title, description, default: fallback, minItems, maxItems };
   if (fallback !== undefined) {
-    for (const unfit of check(schema, complete(fallback), [...path, "default"])) throw new Error(unfit);
+    for (const unfit of check(schema, complete(fallback), [...path, "default"])) throw new Flaw(unfit);
   }
   return { schema, complete, optional: Boolean(question || optional) || fallback !== undefined };
 }
@@ -121,7 +121,7 @@ function expandType(base: string, { properties, items, ...limits }: JsonObject, 
     expanded = { schema: { type: "integer" }, complete };
   }
   for (const choice of (limits.enum ?? []) as unknown[]) {
-    for (const unfit of check(expanded.schema, choice, [...path, "enum"])) throw new Error(unfit);
+    for (const unfit of check(expanded.schema, choice, [...path, "enum"])) throw new Flaw(unfit);
   }
   return { schema: { ...expanded.schema, ...limits }, complete: expanded.complete };
 }
@@ -133,6 +133,6 @@ function listOf(item: Expanded): Expanded {
   };
 }
 
-function mistake(path: Path, what: string): Error {
-  return new Error(problem(path, what));
+function mistake(path: Path, what: string): Flaw {
+  return new Flaw(problem(path, what));
 }
