@@ -14,7 +14,7 @@ import (
 
 // carryOn does what a caller and an approver would after the restart, checks
 // what comes of it, and returns that in a few words.
-func (r *round) carryOn(e *errand) (fate string) {
+func (r *round) carryOn(e *errand) string {
 	t, want := r.t, tool.OK
 	switch e.stored {
 	case notStored, tool.Pending:
@@ -30,29 +30,21 @@ func (r *round) carryOn(e *errand) (fate string) {
 		r.approveInVain(e)
 	}
 
-	// An answer can die between the gateway's note that it was given and the
-	// socket. A repeat is then a new call, which must wait for a person again.
-	if e.stored == tool.OK && e.answer.CallID == "" {
-		if r.repeatUnanswered(e) == tool.Rejected {
-			fate = ", but the approver was asked again"
-		}
-	} else {
-		answer := r.outcome(e)
-		r.people.Wait()
-		equal(t, "the caller's outcome", answer.Status, want)
-		if want == tool.OK {
-			equal(t, "the result", answer.Text, "cancelled "+e.arguments)
-		}
-		row := r.gateway.logged("conversation=" + e.caller.conversation)
-		equal(t, "the row", []any{row.ID, row.Status, row.NeedsLook}, []any{answer.CallID, want, want == tool.Unknown})
-		if e.stored != notStored {
-			equal(t, "the call's id", row.ID, e.storedID)
-		}
+	answer := r.outcome(e)
+	r.people.Wait()
+	equal(t, "the caller's outcome", answer.Status, want)
+	if want == tool.OK {
+		equal(t, "the result", answer.Text, "cancelled "+e.arguments)
+	}
+	row := r.gateway.logged("conversation=" + e.caller.conversation)
+	equal(t, "the row", []any{row.ID, row.Status, row.NeedsLook}, []any{answer.CallID, want, want == tool.Unknown})
+	if e.stored != notStored {
+		equal(t, "the call's id", row.ID, e.storedID)
 	}
 	if want == tool.OK {
 		equal(t, "runs", r.runs(e), 1)
 	}
-	return fmt.Sprintf("%s%s, runs: %d", want, fate, r.runs(e))
+	return fmt.Sprintf("%s, runs: %d", want, r.runs(e))
 }
 
 // outcome is the caller, who goes on until it has a final answer.
@@ -73,33 +65,6 @@ func (r *round) outcome(e *errand) call.Answer {
 func (r *round) approveInVain(e *errand) {
 	_, err := r.gateway.approve(e.storedID)
 	contains(r.t, fmt.Sprint(err), "has decided this call already")
-}
-
-// repeatUnanswered repeats a call whose answer never came. The caller gets that
-// answer after all, or else the approver is asked again and says no.
-func (r *round) repeatUnanswered(e *errand) tool.Status {
-	answered := make(chan struct{})
-	r.people.Go(func() {
-		defer close(answered)
-		r.ask(e)
-	})
-	want := tool.OK
-	eventually(r.t, "the repeat is answered", func() bool {
-		shown, err := r.shown(e)
-		check(r.t, err)
-		if shown != nil {
-			want = tool.Rejected
-			r.gateway.manage("POST /approvals/"+shown.ID+"/reject", object{}, nil)
-		}
-		select {
-		case <-answered:
-			return true
-		default:
-			return false
-		}
-	})
-	equal(r.t, "the answer to the repeat", e.answer.Status, want)
-	return want
 }
 
 // checkBystanders finds them all still waiting, and nothing else.

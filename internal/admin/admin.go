@@ -71,7 +71,7 @@ type Named struct {
 
 // Identified asks for one object that has an id and no name.
 type Identified struct {
-	ID string `path:"id"`
+	ID string `path:"id" json:"id"`
 }
 
 // A Put replaces one object whole, or creates it. What is read-only in the

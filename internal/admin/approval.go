@@ -40,7 +40,8 @@ type Approval struct {
 	Obstacle      string   `json:"obstacle,omitzero" doc:"Why it would not run if it were approved now."`
 	ServerOffline bool     `json:"server_offline" doc:"Once approved, it would wait for its server."`
 	NewSession    bool     `json:"new_session" doc:"What the server held for its conversation is lost."`
-	Warnings      []string `json:"warnings,omitempty" doc:"Those three, in words."`
+	Twin          bool     `json:"twin" doc:"The agent has asked for the same in another call, which waits too or has lately run."`
+	Warnings      []string `json:"warnings,omitempty" doc:"All that the person should know first, in words."`
 }
 
 // An ApprovalFilter picks calls that wait.
@@ -109,6 +110,12 @@ func (s *Service) viewApproval(a store.Approval) Approval {
 	view.Obstacle, view.ServerOffline, view.NewSession = string(outlook.Obstacle), outlook.Offline, outlook.NewSession
 	if outlook.Obstacle != "" {
 		view.Warnings = append(view.Warnings, "It will not run even if approved: "+outlook.Obstacle.Explain()+".")
+	}
+	if view.Twin = a.Twinned; view.Twin {
+		view.Warnings = append(view.Warnings, "The agent has asked for the same in another call, which waits too or has lately run. This may be a duplicate.")
+	}
+	if outlook.Setback != "" {
+		view.Warnings = append(view.Warnings, "It will be tried again. At the last try: "+outlook.Setback)
 	}
 	if outlook.Offline {
 		view.Warnings = append(view.Warnings, "Its server is offline. Once approved, it runs when the server returns, unless it has expired.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"toolgate/internal/config"
 	"toolgate/internal/policy"
@@ -19,31 +20,39 @@ type Right struct {
 
 // SetRight changes one right. The tool keeps its presets, rules and limit, also
 // those that it had under a *, so that this never loosens anything unasked.
+// A denied tool has no rules, and when it is opened again takes those of its *.
 func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 	ref, _ := tool.ParseRef(in.Body.Tool)
-	var dropped int
+	var warning string
 	view, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
 		spec, err := find("agent", stored.Agents, in.Name)
 		if err != nil {
 			return spec, err
 		}
-		present := policy.NewGrants(spec.Grants).For(ref)
+		grants := policy.NewGrants(spec.Grants)
+		present := grants.For(ref)
 		grant := present.Grant
 		if t := s.Catalog.Snapshot().Tool(ref); t != nil && present.Ref != ref {
 			grant.Presets = present.PresetsFor(t.Arguments())
 		}
-		if grant.Right = in.Body.Right; grant.Right == tool.Deny {
-			if present.Ref == ref {
-				dropped = len(grant.Rules)
-			}
+		if present.Right == tool.Deny {
+			grant.Rules = grants.For(tool.Ref{Server: ref.Server, Name: tool.Every}).Rules
+		}
+		switch grant.Right = in.Body.Right; {
+		case grant.Right == tool.Deny && present.Ref == ref && len(present.Rules) > 0:
+			warning = fmt.Sprintf("A denied tool has no rules, so those of %s were removed. The audit trail has them.", ref)
+		case grant.Right == tool.Confirm && slices.ContainsFunc(grant.Rules, func(r config.Rule) bool { return r.Then == tool.Allow }):
+			warning = fmt.Sprintf("A rule of %s still lets some calls through unasked.", ref)
+		}
+		if grant.Right == tool.Deny {
 			grant.Rules = nil
 		}
 		spec.Grants = maps.Clone(spec.Grants)
 		spec.Grants[in.Body.Tool] = grant
 		return spec, nil
 	})
-	if dropped > 0 {
-		view.Warnings = append(view.Warnings, fmt.Sprintf("A denied tool has no rules, so those of %s were removed. The audit trail has them.", ref))
+	if warning != "" {
+		view.Warnings = append(view.Warnings, warning)
 	}
 	return view, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -57,8 +58,11 @@ func (s *Service) TryRule(ctx context.Context, in Put[ProposedRule]) (trial Rule
 		return trial, fault.New(fault.Invalid, "The rule cannot be tried: %s", problems[0].Message)
 	}
 	filter := store.CallFilter{Agent: in.Name, Server: ref.Server, Tool: ref.Name}
-	if ref.Name == tool.Every {
-		filter.Tool = ""
+	var except []string
+	if server := snapshot.Servers[ref.Server]; ref.Name == tool.Every {
+		filter.Tool, except = "", snapshot.Agents[in.Name].Grants.Exceptions(ref.Server)
+	} else if server != nil && len(server.Tools.All) > 0 && snapshot.Tool(ref) == nil {
+		return trial, fault.New(fault.Invalid, "The server %s", snapshot.NoSuchTool(ref))
 	}
 	last := min(cmp.Or(max(in.Body.Last, 0), usualTrialCalls), mostTrialCalls)
 	calls, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Call, error) { return tx.Calls(filter, last) })
@@ -68,6 +72,8 @@ func (s *Service) TryRule(ctx context.Context, in Put[ProposedRule]) (trial Rule
 		switch {
 		case c.Status == tool.Invalid, c.Status == tool.Denied && c.Rule == "" && c.DecidedBy == "":
 			// It never came as far as the rules.
+		case slices.Contains(except, c.Tool.Name):
+			// Its tool has a grant of its own.
 		case !c.Arguments.Whole() || c.Context.Size > 0 && !c.Context.Whole():
 			trial.NotKept++
 		default:

@@ -139,11 +139,11 @@ func TestAnIdempotencyKeyReplaysItsOutcome(t *testing.T) {
 	refused(t, d.call("crm__book", "{}", key, "a").Reply, http.StatusConflict, "Idempotency-Key")
 
 	d.permit("0s", "crm/book: confirm")
-	id := d.ask("{}", key, "b")
-	equal(t, "a repeat under a key of its own", d.ask("{}", key, "c"), id)
+	id := d.ask("{}")
+	equal(t, "a repeat under a key of its own", d.ask("{}", key, "b"), id)
 	d.approveCall(id)
-	for _, used := range []string{"b", "b", "c"} {
-		d.call("crm__book", "{}", key, used).want(t, "ok")
+	for range 2 {
+		d.call("crm__book", "{}", key, "b").want(t, "ok")
 	}
 	d.ran(arguments, "{}")
 }

@@ -15,7 +15,7 @@ import (
 func TestOnlyTheListedActionsAreOpenToOperatorsAndNoneToNobody(t *testing.T) {
 	t.Parallel()
 	forOperators := []string{
-		"Attention", "Pulse",
+		"Attention", "CancelApproval", "Pulse",
 	}
 	g := startWith(t, "", servers{})
 	operator := admin.AsUser(t.Context(), store.User{Email: "desk@example.com", Role: store.Operator})

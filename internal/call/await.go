@@ -3,6 +3,7 @@ package call
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"toolgate/internal/store"
 )
@@ -32,10 +33,24 @@ func (l *Log) Awaited(id string) bool {
 	return l.feed.endings[id] != nil
 }
 
-// Collect records that the caller has had a final outcome, so that the same
-// request once more is a new call.
+// Giving says that a final outcome is on its way to the caller, so that from
+// now on the same request is a new call. [Log.Collect] must follow.
+func (l *Log) Giving(id string) { l.giving.Store(id, time.Now()) }
+
+// Collect stores that the caller has had a final outcome. A process that dies
+// before this leaves the outcome for a repeat to collect.
 func (l *Log) Collect(ctx context.Context, id string) error {
 	return l.db.WriteUnsynced(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Collect(id) })
+}
+
+// forgetGiven runs well after Collect, since a reader that began before its
+// commit must still find the id.
+func (l *Log) forgetGiven(now time.Time) {
+	for id, at := range l.giving.Range {
+		if now.Sub(at.(time.Time)) > collectWindow {
+			l.giving.Delete(id)
+		}
+	}
 }
 
 func (l *Log) outcome(ctx context.Context, id string) (Outcome, error) {

@@ -27,6 +27,7 @@ type Log struct {
 	logger     *slog.Logger
 	feed       feed
 	repeatable repeatable
+	giving     sync.Map // when each outcome was lately given, by its call's id
 
 	coming atomic.Int64 // calls that are on their way to being recorded
 

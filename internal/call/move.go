@@ -14,7 +14,7 @@ import (
 // A stored call moves along these lines and no others:
 //
 //	pending  → approved, rejected, expired, withdrawn, denied
-//	approved → running, expired, withdrawn, denied
+//	approved → running, rejected, expired, withdrawn, denied
 //	running  → ok, error, unknown; or back to approved if it provably never left
 //
 // Each move is one guarded write, so of those that race exactly one wins.
@@ -43,6 +43,14 @@ func (l *Log) decide(ctx context.Context, m store.Move, detail string) error {
 	m.From, m.Unexpired = []tool.Status{tool.Pending}, true
 	return l.moveOrExplain(ctx, m, func(tx *store.Tx, c store.Call) error {
 		return tx.Audit(m.DecidedBy, "call."+string(m.To), c.ID, strings.TrimSpace(fmt.Sprintf("%s by %s\n%s", c.Tool, c.Agent, detail)))
+	})
+}
+
+// Cancel rejects a call that was approved and has not started.
+func (l *Log) Cancel(ctx context.Context, id, by string) error {
+	m := store.Move{ID: id, From: []tool.Status{tool.Approved}, To: tool.Rejected, DecidedBy: by, Reason: "A person took back this call's approval, so it did not run."}
+	return l.moveOrExplain(ctx, m, func(tx *store.Tx, c store.Call) error {
+		return tx.Audit(by, "call.rejected", c.ID, fmt.Sprintf("%s by %s\nIts approval was taken back.", c.Tool, c.Agent))
 	})
 }
 
@@ -157,9 +165,9 @@ func (l *Log) moveOrExplain(ctx context.Context, m store.Move, with func(*store.
 	switch {
 	case err != nil:
 		return err
-	case c.Status == tool.Pending:
+	case c.Status == tool.Pending && m.Unexpired:
 		c.Status = tool.Expired
-	case c.DecidedBy != "" && m.DecidedBy != "":
+	case c.DecidedBy != "" && m.Unexpired:
 		return fault.New(fault.Conflict, "%s has decided this call already; its status is %s.", c.DecidedBy, c.Status)
 	}
 	return fault.New(fault.Conflict, "The call can no longer be %s: its status is %s.", m.To, c.Status)

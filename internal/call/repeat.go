@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,12 +15,8 @@ import (
 	"toolgate/internal/tool"
 )
 
-const (
-	// collectWindow is how long a repeat can fetch an outcome that its caller missed.
-	collectWindow = 10 * time.Minute
-	// repeatSlack covers that window after a run that began at the last moment.
-	repeatSlack = 24 * time.Hour
-)
+// collectWindow is how long a repeat can fetch an outcome that its caller missed.
+const collectWindow = 10 * time.Minute
 
 // An Identity is what makes two requests the same call.
 type Identity struct {
@@ -37,8 +31,16 @@ func (id Identity) fingerprint() string {
 	return Digest(id.Agent, id.Conversation, id.Tool.String(), rawjson.Canonical(id.Context), rawjson.Canonical(id.Arguments))
 }
 
+// likeness is the same for calls that a person would take for one, whoever asked
+// and however the numbers are spelt.
+func (id Identity) likeness() string {
+	arguments := id.Arguments.Clone()
+	_ = arguments.Canonicalize(jsontext.CanonicalizeRawInts(false)) // they were checked to be JSON
+	return Digest(id.Agent, id.Tool.String(), string(arguments))
+}
+
 func (id Identity) key(callID string) store.IdempotencyKey {
-	return store.IdempotencyKey{Agent: id.Agent, Key: id.Key, Fingerprint: Digest(id.Tool.String(), rawjson.Canonical(id.Arguments)), CallID: callID}
+	return store.IdempotencyKey{Agent: id.Agent, Key: id.Key, Fingerprint: id.fingerprint(), CallID: callID}
 }
 
 // Digest returns a hash of texts that have no NUL.
@@ -70,7 +72,7 @@ func (l *Log) Earlier(ctx context.Context, id Identity) (string, error) {
 // Hold stores a call as pending, and returns its id. If it has become a repeat
 // meanwhile, it stores nothing and returns the earlier call's id.
 func (l *Log) Hold(ctx context.Context, id Identity, a store.Approval) (string, error) {
-	a.Status, a.Fingerprint = tool.Pending, id.fingerprint()
+	a.Status, a.Fingerprint, a.Likeness = tool.Pending, id.fingerprint(), id.likeness()
 	l.repeatable.add(id.Agent, id.Tool, a.ExpiresAt)
 	entered, err := l.enter(ctx, id, func(tx *store.Tx) (string, error) {
 		calls, size, err := tx.Waiting(a.Agent)
@@ -130,8 +132,8 @@ func (l *Log) earlier(tx *store.Tx, id Identity) (callID string, byKey bool, err
 		switch {
 		case err != nil:
 			return "", false, err
-		case used != nil && used.Fingerprint != id.key("").Fingerprint:
-			return "", false, fault.New(fault.Conflict, "This Idempotency-Key was used with another tool or other arguments. Use a new key for a new call.")
+		case used != nil && used.Fingerprint != id.fingerprint():
+			return "", false, fault.New(fault.Conflict, "This Idempotency-Key was used with another tool, other arguments or in another conversation. Use a new key for a new call.")
 		case used != nil:
 			return used.CallID, true, nil
 		}
@@ -141,50 +143,9 @@ func (l *Log) earlier(tx *store.Tx, id Identity) (callID string, byKey bool, err
 	if id.Conversation != "" {
 		collectSince = time.Now().Add(-collectWindow)
 	}
-	callID, err = tx.Repeated(id.fingerprint(), collectSince)
+	callID, err = tx.Repeated(id.fingerprint(), collectSince, id.Key != "")
+	if _, given := l.giving.Load(callID); given {
+		callID = ""
+	}
 	return callID, false, err
-}
-
-// repeatable keeps the database off the path of tools that never wait. It is
-// asked even under "allow": the right may have changed while a call waited.
-type repeatable struct {
-	mu    sync.RWMutex
-	until map[agentTool]time.Time
-}
-
-type agentTool struct {
-	agent string
-	tool  tool.Ref
-}
-
-func (r *repeatable) has(agent string, ref tool.Ref) bool {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	_, found := r.until[agentTool{agent, ref}]
-	return found
-}
-
-func (r *repeatable) add(agent string, ref tool.Ref, expires time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.until == nil {
-		r.until = map[agentTool]time.Time{}
-	}
-	if key, until := (agentTool{agent, ref}), expires.Add(repeatSlack); until.After(r.until[key]) {
-		r.until[key] = until
-	}
-}
-
-func (r *repeatable) forget(now time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	maps.DeleteFunc(r.until, func(_ agentTool, until time.Time) bool { return until.Before(now) })
-}
-
-func (r *repeatable) load(ctx context.Context, db *store.DB) error {
-	all, err := store.Get(ctx, db, func(tx *store.Tx) ([]store.Repeatable, error) { return tx.Repeatables(time.Now().Add(-collectWindow)) })
-	for _, one := range all {
-		r.add(one.Agent, one.Tool, one.Expires)
-	}
-	return err
 }

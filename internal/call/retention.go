@@ -32,6 +32,7 @@ func (l *Log) Run(ctx context.Context) {
 func (l *Log) Tidy(ctx context.Context, now time.Time) error {
 	limits := l.limits()
 	l.repeatable.forget(now)
+	l.forgetGiven(now)
 	for _, kept := range []struct {
 		life      config.Duration
 		deleteOld func(*store.Tx, time.Time, int) (int, error)

@@ -42,14 +42,16 @@ func (c *Connection) hasTools() bool {
 	return server != nil && len(server.Tools.All) > 0
 }
 
-// Reread brings the catalog up to date, as far as the server answers in good time.
-func (c *Connection) Reread(ctx context.Context) {
+// Reread brings the catalog up to date, or fails if the server does not list it in good time.
+func (c *Connection) Reread(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, c.catalog.Limits().ProbeTimeout.Std())
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
-	if c.discover(ctx) != nil {
+	err := c.discover(ctx)
+	if err != nil {
 		c.wake.raise()
 	}
+	return err
 }
 
 // discover reads the server's whole catalog, and publishes it if it has changed.

@@ -39,6 +39,12 @@ func (s *Snapshot) Authenticate(token string) (store.Key, error) {
 	return key, nil
 }
 
+// HasKey reports whether the key with that hash is live.
+func (s *Snapshot) HasKey(hash string) bool {
+	_, live := s.keys[hash]
+	return live
+}
+
 // AgentOf returns the agent that a key stands for, if the key is still live.
 func (s *Snapshot) AgentOf(key store.Key) (*Agent, error) {
 	switch key, live := s.keys[key.Hash]; {

@@ -10,7 +10,7 @@ import (
 
 func newApprovalCommand() *cobra.Command {
 	return newGroup("approval", "Decide on the calls that wait for a person",
-		newApprovalListCommand(), newApprovalShowCommand(), newApproveCommand(), newRejectCommand())
+		newApprovalListCommand(), newApprovalShowCommand(), newApproveCommand(), newRejectCommand(), newCancelCommand())
 }
 
 // showApproval prints all that a person decides on, and shortens nothing.

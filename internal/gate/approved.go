@@ -2,21 +2,13 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/catalog"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
-)
-
-// storeAgain is the pause before another try at storing an approved call's outcome.
-const storeAgain = time.Second
-
-var (
-	errNotClaimed = errors.New("the call was withdrawn, expired or started by someone else")
-	errOvertaken  = errors.New("the configuration changed while the call was being claimed")
 )
 
 // Approve decides a pending call and starts it, whether or not its caller still waits.
@@ -24,7 +16,7 @@ func (g *Gate) Approve(ctx context.Context, id, by string) error {
 	if err := g.log.Approve(ctx, id, by); err != nil {
 		return err
 	}
-	g.inBackground(ctx, func(ctx context.Context) { g.runApproved(ctx, store.ApprovalFilter{ID: id}) })
+	g.inBackground(ctx, func(ctx context.Context) { g.attemptOldest(ctx, store.ApprovalFilter{ID: id}) })
 	return nil
 }
 
@@ -33,79 +25,89 @@ func (g *Gate) Reject(ctx context.Context, id, by, reason string) error {
 	if err := g.log.Reject(ctx, id, by, reason); err != nil {
 		return err
 	}
-	g.leases.release(id)
+	g.release(ctx, id)
 	return nil
 }
 
-// runApproved runs the oldest approved call that matches. It returns its id,
-// or "" if there is none, and whether it no longer waits.
-func (g *Gate) runApproved(ctx context.Context, filter store.ApprovalFilter) (id string, settled bool) {
-	filter.Status, filter.LiveAt = tool.Approved, time.Now()
-	found, err := store.Get(ctx, g.db, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, 1) })
-	if len(found) > 0 {
-		id = found[0].ID
-		settled, err = g.run(ctx, found[0])
+// Cancel takes back an approval whose call has not started.
+func (g *Gate) Cancel(ctx context.Context, id, by string) error {
+	if err := g.log.Cancel(ctx, id, by); err != nil {
+		return err
 	}
-	if err != nil {
-		g.logger.Error("could not run an approved call", "error", err)
-	}
-	return id, settled
+	g.release(ctx, id)
+	return nil
 }
 
-func (g *Gate) run(ctx context.Context, a store.Approval) (settled bool, _ error) {
-	server := g.catalog.Snapshot().Servers[a.Tool.Server]
-	online := server != nil && !server.Disabled && server.Connection.Available(ctx).Online
-	if online {
-		server.Connection.Reread(ctx) // a server need not announce that a tool has changed
+// attemptOldest attempts the oldest approved call that matches, unless that is
+// under way or pausing. It returns the call's id, or "" if there is none.
+func (g *Gate) attemptOldest(ctx context.Context, filter store.ApprovalFilter) string {
+	filter.Status, filter.LiveAt = tool.Approved, time.Now()
+	found, err := store.Get(ctx, g.db, func(tx *store.Tx) ([]store.Approval, error) { return tx.Approvals(filter, 1) })
+	if err != nil {
+		g.logger.Error("could not read the approved calls", "error", err)
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	a := found[0]
+	if server := g.catalog.Snapshot().Servers[a.Tool.Server]; server != nil && g.attempts.begin(a.ID, server.Connection) {
+		setback, err := g.attempt(ctx, a, server)
+		if err != nil {
+			g.logger.Error("could not run an approved call", "call", a.ID, "error", err)
+		}
+		g.attempts.end(a.ID, setback)
+	}
+	return a.ID
+}
+
+// attempt runs an approved call if it still may, and its server will take it.
+// A setback is why a server that is online did not.
+func (g *Gate) attempt(ctx context.Context, a store.Approval, server *catalog.Server) (setback string, _ error) {
+	current := !server.Disabled && server.Connection.Available(ctx).Online
+	if current {
+		// A server need not announce that a tool has changed.
+		if err := server.Connection.Reread(ctx); err != nil {
+			current, setback = false, "Its tool's definition could not be checked: "+server.Connection.Explain(err)
+		}
 	}
 	snapshot := g.catalog.Snapshot()
 	if obstacle := obstacleTo(a, snapshot); obstacle != "" {
 		denied, err := g.log.Deny(ctx, "The call was approved but did not run: "+obstacle.Explain()+".", a.ID)
-		g.releaseAll(denied)
-		return err == nil, err
+		g.releaseFinished(ctx, denied)
+		return "", err
 	}
-	if !online || snapshot.Tool(a.Tool) == nil || isClosed(g.draining) {
-		return false, nil
+	if !current || snapshot.Tool(a.Tool) == nil || isClosed(g.draining) {
+		return setback, nil
 	}
-
 	p := &passage{
 		gate: g, snapshot: snapshot, server: snapshot.Servers[a.Tool.Server], tool: snapshot.Tool(a.Tool),
 		request: Request{Arguments: jsontext.Value(a.WholeArguments)}, row: a.Call,
 	}
-	var claimed bool
-	var claimErr error
-	outcome := p.send(ctx, func() error {
-		if claimed, claimErr = g.log.Start(ctx, a.ID); !claimed {
-			return errNotClaimed
-		}
-		// The claim may have queued behind the very write that took the right away.
-		if latest := g.catalog.Snapshot(); latest != snapshot && obstacleTo(a, latest) != "" {
-			return errOvertaken
-		}
-		return nil
-	})
-	switch {
-	case !claimed:
-		return false, claimErr
-	case outcome.Status == tool.Unavailable, outcome.Status == tool.Limited:
-		return false, g.insist(func() error { return g.log.Requeue(ctx, a.ID) })
-	}
-	defer g.leases.release(a.ID)
-	p.settle(outcome)
-	return true, g.insist(func() error { return g.log.Finish(ctx, p.row, outcome) })
+	return p.runApproved(ctx, a)
 }
 
-// insist repeats a write that no caller would repeat, as on a disk that is full for a while.
-func (g *Gate) insist(write func() error) error {
-	for {
-		err := write()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-time.After(storeAgain):
-		case <-g.draining:
-			return err
-		}
+func (p *passage) runApproved(ctx context.Context, a store.Approval) (setback string, _ error) {
+	g := p.gate
+	requeue := func() { g.insist(ctx, func(ctx context.Context) error { return g.log.Requeue(ctx, a.ID) }) }
+	if _, admitted := p.admit(ctx); !admitted {
+		return "", nil
 	}
+	if claimed, err := g.log.Start(ctx, a.ID); !claimed {
+		p.leave()
+		return "", err
+	}
+	// The claim may have queued behind the very write that took the right away.
+	if latest := g.catalog.Snapshot(); latest != p.snapshot && obstacleTo(a, latest) != "" {
+		p.leave()
+		requeue()
+		return "", nil
+	}
+	outcome := p.send(ctx)
+	if outcome.Status == tool.Unavailable || outcome.Status == tool.Limited {
+		requeue()
+		return outcome.Reason, nil
+	}
+	p.finishStored(ctx, outcome)
+	g.release(ctx, a.ID)
+	return "", nil
 }

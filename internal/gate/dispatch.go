@@ -12,8 +12,8 @@ import (
 const (
 	// dispatchEvery is how soon an expiry or a server's return is acted on.
 	dispatchEvery = 500 * time.Millisecond
-	// backlogPause spares a server that answers probes and yet refuses calls.
-	backlogPause = 2 * time.Second
+	// storeAgain is the pause before another try at a write that must not be lost.
+	storeAgain = time.Second
 )
 
 // background is the work that outlives the request that began it.
@@ -47,13 +47,13 @@ func (g *Gate) Run(ctx context.Context) {
 // DenyOrphans ends the waiting calls of agents and servers that are gone.
 func (g *Gate) DenyOrphans(ctx context.Context) error {
 	denied, err := g.log.DenyOrphans(ctx)
-	g.releaseAll(denied)
+	g.releaseFinished(ctx, denied)
 	return err
 }
 
 func (g *Gate) dispatch(ctx context.Context) error {
 	expired, expireErr := g.log.Expire(ctx, time.Now())
-	g.releaseAll(expired)
+	g.releaseFinished(ctx, expired)
 	awaited, err := store.Get(ctx, g.db, (*store.Tx).ServersAwaited)
 	for _, name := range awaited {
 		if g.answers(name) {
@@ -69,17 +69,9 @@ func (g *Gate) dispatch(ctx context.Context) error {
 // It passes over one that the server will not take, which must not hold up the rest.
 func (g *Gate) runBacklog(ctx context.Context, server string) {
 	defer g.background.busy.Delete(server)
-	for last := ""; g.answers(server); {
-		var settled bool
-		if last, settled = g.runApproved(ctx, store.ApprovalFilter{Server: server, After: last}); last == "" {
+	for last := ""; g.answers(server) && !isClosed(g.draining); {
+		if last = g.attemptOldest(ctx, store.ApprovalFilter{Server: server, After: last}); last == "" {
 			return
-		}
-		if !settled && g.answers(server) {
-			select {
-			case <-time.After(backlogPause):
-			case <-g.draining:
-				return
-			}
 		}
 	}
 }
@@ -108,8 +100,40 @@ func (g *Gate) stopBackground() {
 	b.work.Wait()
 }
 
-func (g *Gate) releaseAll(finished []store.Call) {
-	for _, c := range finished {
-		g.leases.release(c.ID)
+// insist makes a write that no caller would repeat. If that fails, as on a disk
+// that is full for a while, it goes on trying in the background.
+func (g *Gate) insist(ctx context.Context, write func(context.Context) error) {
+	err := write(ctx)
+	if err == nil {
+		return
 	}
+	g.logger.Error("could not store what became of a call; trying again", "error", err)
+	g.inBackground(ctx, func(ctx context.Context) {
+		for stopping := false; !stopping && err != nil; err = write(ctx) {
+			select {
+			case <-time.After(storeAgain):
+			case <-g.draining:
+				stopping = true
+			}
+		}
+	})
+}
+
+// release lets go of what finished calls held. Nobody waits for that, since a
+// server may be slow to close a session.
+func (g *Gate) release(ctx context.Context, ids ...string) {
+	for _, id := range ids {
+		g.attempts.forget(id)
+	}
+	if len(ids) > 0 {
+		g.inBackground(ctx, func(context.Context) { g.leases.releaseEach(ids, g.draining) })
+	}
+}
+
+func (g *Gate) releaseFinished(ctx context.Context, finished []store.Call) {
+	ids := make([]string, len(finished))
+	for i, c := range finished {
+		ids[i] = c.ID
+	}
+	g.release(ctx, ids...)
 }

@@ -50,6 +50,7 @@ type Gate struct {
 	logger        *slog.Logger
 
 	meters     sync.Map // of *meter, by meterKey
+	attempts   attempts
 	leases     leases
 	background background
 }
@@ -71,8 +72,8 @@ type Request struct {
 	Progress func(jsontext.Value)
 	// IdempotencyKey makes a later request with the same key a replay of this one.
 	IdempotencyKey string
-	// Gone is closed when the caller can no longer be answered. That ends its
-	// wait for a stored call, and cancels nothing.
+	// Gone is closed when the caller has left, or has been sent its answer. That
+	// ends its wait for a stored call, and cancels nothing.
 	Gone <-chan struct{}
 
 	onlooker bool // it is not the caller who asks
@@ -92,7 +93,7 @@ func (g *Gate) Call(ctx context.Context, key store.Key, function string, request
 	}
 	function = tool.Clip(function, maxLoggedName)
 	p := g.newPassage(snapshot, snapshot.Function(function), request)
-	p.agent, p.row.Agent = agent, agent.Name
+	p.agent, p.row.Agent, p.keyHash = agent, agent.Name, key.Hash
 	if p.tool == nil {
 		p.row.Tool.Name = call.Storable(function)
 	}

@@ -1,31 +1,24 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"sync"
-	"time"
 
 	"toolgate/internal/call"
-	"toolgate/internal/catalog"
-	"toolgate/internal/config"
 	"toolgate/internal/fault"
-	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
 
-// hold stores the call for a person to decide. It returns the id to follow,
-// which is an earlier call's if this one turns out to repeat it.
-func (p *passage) hold(ctx context.Context) (string, error) {
+// hold stores the call for a person to decide, and follows it.
+func (p *passage) hold(ctx context.Context) (call.Outcome, error) {
 	life := cmp.Or(p.grant.ApprovalTimeout, p.snapshot.Settings.Limits.ApprovalTimeout)
 	session := p.gate.leases.take(ctx, p.row.ID, p.conversation, p.server)
 	p.row.Arguments = p.keep(p.request.Arguments)
 	id, err := p.gate.log.Hold(ctx, p.identity(), store.Approval{
 		Call:           p.row,
 		ExpiresAt:      p.row.StartedAt.Add(life.Std()),
+		KeyHash:        p.keyHash,
 		Address:        addressOf(p.server),
 		Definition:     p.tool.Digest(),
 		Session:        stateOf(session),
@@ -35,107 +28,61 @@ func (p *passage) hold(ctx context.Context) (string, error) {
 	if id != p.row.ID {
 		p.gate.leases.release(p.row.ID)
 	}
-	return id, err
+	return p.follow(ctx, id, err)
 }
 
-// follow holds the caller until the call is over, its patience ends, it leaves,
-// or the gateway drains. None of those but the first ends the call.
-func (g *Gate) follow(ctx context.Context, id string, patience time.Duration, request Request) (call.Outcome, error) {
-	waiting, stop := context.WithTimeout(ctx, patience)
-	var company sync.WaitGroup
-	company.Go(func() {
-		defer stop()
-		g.accompany(waiting, request)
-	})
-	outcome, err := g.log.Await(waiting, id)
-	stop()
-	company.Wait()
-	if err == nil && outcome.Status.Final() && ctx.Err() == nil && !isClosed(request.Gone) && !request.onlooker {
-		if err := g.log.Collect(ctx, id); err != nil {
-			g.logger.Error("could not record that an outcome was given", "call", id, "error", err)
-		}
+// runKeyed is [passage.run] for a call that must be there to replay.
+func (p *passage) runKeyed(ctx context.Context) (call.Outcome, error) {
+	if refusal, admitted := p.admit(ctx); !admitted {
+		return p.finish(ctx, refusal), nil
 	}
-	return outcome, err
-}
-
-// accompany returns when the wait should end. Till then it reports progress,
-// which keeps some clients from timing out.
-func (g *Gate) accompany(waiting context.Context, request Request) {
-	for beat := 1; ; beat++ {
-		select {
-		case <-time.After(g.catalog.Limits().KeepAlive.Std()):
-			if request.Progress != nil {
-				request.Progress(fmt.Appendf(nil, `{"progress":%d,"message":"Waiting for the outcome."}`, beat))
-			}
-		case <-waiting.Done():
-			return
-		case <-request.Gone:
-			return
-		case <-g.draining:
-			return
-		}
+	running := p.row
+	running.Status, running.Arguments = tool.Running, p.keep(p.request.Arguments)
+	if id, err := p.gate.log.Begin(ctx, p.identity(), running); id != p.row.ID {
+		p.leave()
+		return p.follow(ctx, id, err)
 	}
-}
-
-// Outcome returns the outcome of a call, to the agent that made it or to an
-// admin. It waits up to patience for a final one.
-func (g *Gate) Outcome(ctx context.Context, key store.Key, id string, patience time.Duration) (call.Outcome, error) {
-	if key.Kind == store.AdminKey {
-		return g.Watch(ctx, id, patience)
-	}
-	if err := g.checkOwn(ctx, key.Owner, id); err != nil {
-		return call.Outcome{}, err
-	}
-	return g.follow(ctx, id, min(patience, config.MaxHold.Std()), Request{})
-}
-
-// Watch is [Gate.Outcome] for a person, after whom the caller can still collect it.
-func (g *Gate) Watch(ctx context.Context, id string, patience time.Duration) (call.Outcome, error) {
-	return g.follow(ctx, id, min(patience, config.MaxHold.Std()), Request{onlooker: true})
-}
-
-// Withdraw takes back one of an agent's calls that has not started.
-func (g *Gate) Withdraw(ctx context.Context, agent, id string) (call.Outcome, error) {
-	if err := g.checkOwn(ctx, agent, id); err != nil {
-		return call.Outcome{}, err
-	}
-	refusal := g.log.Withdraw(ctx, id, "agent "+agent)
-	outcome, err := g.follow(ctx, id, 0, Request{onlooker: refusal != nil})
-	if outcome.Status != tool.Withdrawn {
-		return call.Outcome{}, cmp.Or(refusal, err)
-	}
-	g.leases.release(id)
+	p.endTurn()
+	outcome := p.send(ctx)
+	p.finishStored(ctx, outcome)
 	return outcome, nil
 }
 
-// wait serves the function [tool.WaitFunction].
-func (g *Gate) wait(ctx context.Context, agent *catalog.Agent, request Request) (call.Outcome, error) {
-	id := tool.Clip(rawjson.Members(bytes.TrimSpace(request.Arguments)).Text("call_id"), maxLoggedName)
-	switch err := g.checkOwn(ctx, agent.Name, id); {
-	case err == nil:
-		// Also if the agent's rights no longer list it: the call was made under the old ones.
-		return g.follow(ctx, id, agent.Spec.HoldTime(), request)
-	case !fault.Is(err, fault.NotFound):
+// follow answers with the stored call that id names: this one, or the one that
+// it repeats. err is that of storing or finding it.
+func (p *passage) follow(ctx context.Context, id string, err error) (call.Outcome, error) {
+	if id != p.row.ID {
+		p.refund()
+		// An admin who tries what an agent has asked for must not use up its outcome.
+		p.request.onlooker = p.row.Admin != ""
+	}
+	p.endTurn()
+	if err != nil {
+		return p.notStored(ctx, err)
+	}
+	return p.gate.follow(ctx, id, p.agent.Spec.HoldTime(), p.request)
+}
+
+func (p *passage) notStored(ctx context.Context, err error) (call.Outcome, error) {
+	switch {
+	case fault.Is(err, fault.Conflict):
 		return call.Outcome{}, err
-	case !agent.MayWait():
-		return call.Outcome{}, errUnknownTool(tool.WaitFunction)
+	case fault.Is(err, fault.Limited):
+		return p.finish(ctx, p.outcome(tool.Limited, "%v, so the call did not run. Try again when some have been decided.", fault.From(err))), nil
 	}
-	return call.Outcome{CallID: id, Status: tool.Invalid, Reason: fmt.Sprintf("There is no call %q. Give the call_id exactly as you were told it.", id)}, nil
+	p.gate.logger.Error("could not store a call", "error", err)
+	return p.finish(ctx, p.outcome(tool.Unavailable, reasonNoLog)), nil
 }
 
-func (g *Gate) checkOwn(ctx context.Context, agent, id string) error {
-	c, err := g.log.Get(ctx, id)
-	if err == nil && c.Agent != agent {
-		return call.NotFound(id)
-	}
-	return err
+// finishStored is [passage.finish] for a call that others may follow.
+func (p *passage) finishStored(ctx context.Context, outcome call.Outcome) {
+	p.settle(outcome)
+	p.gate.insist(ctx, func(ctx context.Context) error { return p.gate.log.Finish(ctx, p.row, outcome) })
 }
 
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
+func (p *passage) identity() call.Identity {
+	return call.Identity{
+		Agent: p.agent.Name, Conversation: p.conversation.ID, Context: p.conversation.Context,
+		Tool: p.tool.Ref, Arguments: p.request.Arguments, Key: p.request.IdempotencyKey,
 	}
 }

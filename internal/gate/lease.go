@@ -67,9 +67,15 @@ func (l *leases) releaseAll() {
 	l.mu.Lock()
 	all := slices.Collect(maps.Keys(l.byCall))
 	l.mu.Unlock()
-	giveUp := time.Now().Add(releasePatience)
-	together(all, func(callID string) {
-		if time.Now().Before(giveUp) {
+	patience, cancel := context.WithTimeout(context.Background(), releasePatience)
+	defer cancel()
+	l.releaseEach(all, patience.Done())
+}
+
+// releaseEach leaves the rest held once giveUp is closed.
+func (l *leases) releaseEach(callIDs []string, giveUp <-chan struct{}) {
+	together(callIDs, func(callID string) {
+		if !isClosed(giveUp) {
 			l.release(callID)
 		}
 	})

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"toolgate/internal/config"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -13,7 +15,7 @@ import (
 
 // A meter remembers when the calls that count against one grant's limit began.
 type meter struct {
-	turn sync.Mutex // see [passage.takeTurn]
+	turn *semaphore.Weighted // see [passage.takeTurn]
 
 	mu     sync.Mutex // held across the one reading of the log
 	rate   config.Rate
@@ -26,19 +28,21 @@ type meterKey struct {
 }
 
 func (p *passage) grantMeter() *meter {
-	stored, _ := p.gate.meters.LoadOrStore(meterKey{p.agent.Name, p.grant.Ref}, new(meter))
+	stored, _ := p.gate.meters.LoadOrStore(meterKey{p.agent.Name, p.grant.Ref}, &meter{turn: semaphore.NewWeighted(1)})
 	return stored.(*meter)
 }
 
 // takeTurn lets a limited grant's calls in one by one, until each is stored.
 // Otherwise a repeat could be refused for what the call that it repeats has spent.
-func (p *passage) takeTurn() (end func()) {
+func (p *passage) takeTurn(ctx context.Context) (end func()) {
 	if p.grant.Limit.Calls == 0 || p.request.IdempotencyKey == "" && !p.grant.MayConfirm() {
 		return func() {}
 	}
 	m := p.grantMeter()
-	m.turn.Lock()
-	return sync.OnceFunc(m.turn.Unlock)
+	if m.turn.Acquire(ctx, 1) != nil {
+		return func() {} // it was cancelled, and may go out of turn
+	}
+	return sync.OnceFunc(func() { m.turn.Release(1) })
 }
 
 // spend counts the call against its grant's limit, or says how long until it could.

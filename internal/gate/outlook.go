@@ -22,6 +22,7 @@ type Obstacle string
 // The obstacles.
 const (
 	RightTaken     Obstacle = "right_taken"
+	KeyRevoked     Obstacle = "key_revoked"
 	RuleDenies     Obstacle = "rule_denies"
 	ToolChanged    Obstacle = "tool_changed"
 	ToolGone       Obstacle = "tool_gone"
@@ -33,11 +34,12 @@ const (
 func (o Obstacle) Explain() string {
 	return map[Obstacle]string{
 		RightTaken:     "the agent's right to the tool was taken away",
+		KeyRevoked:     "the key that it was made with has been revoked",
 		RuleDenies:     "a rule now denies it",
 		ToolChanged:    "the tool has changed since the call was made",
 		ToolGone:       "the tool is no longer offered",
 		ServerDisabled: "the server is disabled",
-		AddressChanged: "the server's address has changed since the call was made",
+		AddressChanged: "the server's address or credential has changed since the call was made",
 	}[o]
 }
 
@@ -49,6 +51,8 @@ type Outlook struct {
 	Offline bool
 	// NewSession is set if what the server held for its conversation is lost.
 	NewSession bool
+	// Setback says why its server did not take it when it was last tried.
+	Setback string
 }
 
 // Outlook is for the person who decides.
@@ -60,6 +64,7 @@ func (g *Gate) Outlook(a store.Approval) Outlook {
 	server := snapshot.Servers[a.Tool.Server]
 	return Outlook{
 		Offline:    !server.Connection.Health().Online,
+		Setback:    g.attempts.setback(a.ID),
 		NewSession: a.Session != "" && a.Session != stateOf(g.leases.session(a.ID, server)),
 	}
 }
@@ -85,6 +90,8 @@ func obstacleTo(a store.Approval, snapshot *catalog.Snapshot) Obstacle {
 	switch {
 	case agent == nil || !agent.Grants.Offers(a.Tool):
 		return RightTaken
+	case a.KeyHash != "" && !snapshot.HasKey(a.KeyHash):
+		return KeyRevoked
 	case t != nil && t.Digest() != a.Definition:
 		return ToolChanged
 	case server.Disabled:
@@ -101,4 +108,7 @@ func obstacleTo(a store.Approval, snapshot *catalog.Snapshot) Obstacle {
 	return ""
 }
 
-func addressOf(server *catalog.Server) string { return call.Digest(server.Spec.URL) }
+// addressOf covers which credential is sent, and not its secret, which may be rotated.
+func addressOf(server *catalog.Server) string {
+	return call.Digest(server.Spec.URL, server.Spec.Credential)
+}

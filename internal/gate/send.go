@@ -16,25 +16,31 @@ const mayHaveRun = "It may have run: check before repeating it."
 
 var errDeadline = errors.New("no answer came in time")
 
-// send makes the one attempt to run the call, and says truly what became of it.
-// begin is the last thing before the call leaves, and stops it by failing.
-func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
-	server, connection := p.server, p.server.Connection
-	title := cmp.Or(server.Spec.Title, server.Name)
-	if server.Disabled {
-		return p.outcome(tool.Unavailable, "%s is disabled, so the call did not run.", title)
-	}
-	defer connection.InFlight.Add(-1)
+// admit takes a place among the server's calls in flight, which [passage.leave]
+// gives back. If there is none, or the server cannot be sent to, it returns why.
+func (p *passage) admit(ctx context.Context) (refusal call.Outcome, admitted bool) {
+	connection := p.server.Connection
 	if limit := p.snapshot.Settings.Limits.CallsInFlight; connection.InFlight.Add(1) > int64(limit) {
-		return p.outcome(tool.Limited, "%s is at its calls_in_flight limit of %d, so the call did not run. Try again shortly.", title, limit)
+		refusal = p.outcome(tool.Limited, "%s is at its calls_in_flight limit of %d, so the call did not run. Try again shortly.", p.serverTitle(), limit)
+	} else if p.server.Disabled {
+		refusal = p.outcome(tool.Unavailable, "%s is disabled, so the call did not run.", p.serverTitle())
+	} else if health := connection.Available(ctx); !health.Online {
+		refusal = p.because(health.Reason, p.notTaken(health.Cause))
+	} else {
+		return call.Outcome{}, true
 	}
-	if health := connection.Available(ctx); !health.Online {
-		return p.because(health.Reason, p.notTaken(title, health.Cause))
-	}
-	if begin() != nil {
-		return p.outcome(tool.Unavailable, reasonNoLog)
-	}
+	p.leave()
+	return refusal, false
+}
 
+func (p *passage) leave() { p.server.Connection.InFlight.Add(-1) }
+
+func (p *passage) serverTitle() string { return cmp.Or(p.server.Spec.Title, p.server.Name) }
+
+// send makes the one attempt to run an admitted call, and says truly what became of it.
+func (p *passage) send(ctx context.Context) call.Outcome {
+	defer p.leave()
+	connection, title := p.server.Connection, p.serverTitle()
 	began := time.Now()
 	result, err := p.callSource(ctx)
 	cancelled := ctx.Err() != nil
@@ -49,27 +55,28 @@ func (p *passage) send(ctx context.Context, begin func() error) call.Outcome {
 	case errors.Is(err, tool.ErrNotSent) && cancelled:
 		return p.outcome(tool.Withdrawn, "The call was cancelled before it was sent, so it did not run.")
 	case errors.Is(err, tool.ErrNotSent):
-		return p.because(connection.Explain(err), p.notTaken(title, err))
+		return p.because(connection.Explain(err), p.notTaken(err))
 	case errors.Is(err, tool.ErrBadReply):
 		return p.because(connection.Explain(err), p.outcome(tool.Error, "%s took the call but gave no result.", title))
 	case cancelled:
 		return p.outcome(tool.Unknown, "The call was cancelled after it was sent. %s", mayHaveRun)
 	case errors.Is(err, errDeadline):
-		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer within its timeout of %v. %s", title, p.snapshot.CallTimeout(server), mayHaveRun)
+		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer within its timeout of %v. %s", title, p.snapshot.CallTimeout(p.server), mayHaveRun)
 	default:
 		return p.because(connection.Explain(err), p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s", title, mayHaveRun))
 	}
 }
 
 // notTaken words a failure after which the tool provably did not run.
-func (p *passage) notTaken(title string, err error) call.Outcome {
-	switch {
+func (p *passage) notTaken(err error) call.Outcome {
+	switch title := p.serverTitle(); {
 	case errors.Is(err, tool.ErrBusy):
 		return p.outcome(tool.Limited, "%s is getting too many requests, so the call did not run. Try again shortly.", title)
 	case errors.Is(err, tool.ErrRefused):
 		return p.outcome(tool.Unavailable, "%s refuses the gateway access, so the call did not run. Do not repeat it: the gateway's admin must fix this first.", title)
+	default:
+		return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later.", title)
 	}
-	return p.outcome(tool.Unavailable, "%s is not responding, so the call did not run. Try again later.", title)
 }
 
 func (p *passage) callSource(ctx context.Context) (tool.Result, error) {

@@ -26,6 +26,7 @@ func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
 	}
 	w.WriteHeader(status)
 	_, _ = patientWriter{w}.Write(body)
+	_ = http.NewResponseController(w).Flush() // so that the end of the request means that it has left
 }
 
 // A Stream is a response of server-sent events. It is not safe for concurrent use.

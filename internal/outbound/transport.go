@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"os"
 	"time"
+
+	"toolgate/internal/rawjson"
 )
 
 const (
@@ -62,7 +64,7 @@ func trustedRoots(caFile string) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the system's certificates: %w", err)
 	}
-	if !roots.AppendCertsFromPEM(pem) {
+	if !roots.AppendCertsFromPEM(rawjson.TrimBOM(pem)) {
 		return nil, fmt.Errorf("%s holds no PEM certificate; export the CA as Base-64 encoded X.509", caFile)
 	}
 	return roots, nil

@@ -73,7 +73,7 @@ func TestPrivateCAIsTrustedOnlyWhenNamed(t *testing.T) {
 		t.Errorf("with no CA file: got %v, want not sent", err)
 	}
 	clean := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
-	for _, content := range []string{clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
+	for _, content := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n")} {
 		if err := post(t, direct(t, Options{CAFile: writeFile(t, content)}), server.URL); err != nil {
 			t.Error(err)
 		}

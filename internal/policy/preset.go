@@ -17,7 +17,7 @@ import (
 
 var (
 	placeholder = regexp.MustCompile(`\{\{\s*context((?:\.[^\s.{}]+)+)\s*\}\}`)
-	anyBraces   = regexp.MustCompile(`\{\{.*?\}\}`)
+	anyBraces   = regexp.MustCompile(`\{\{.*?\}\}|\{\s*context\.[^{}]*\}`)
 )
 
 // Preset returns the arguments with the grant's presets in place of whatever

@@ -11,7 +11,13 @@ type Approval struct {
 	Call
 	// Fingerprint is the same for a repeat of the call.
 	Fingerprint string
-	ExpiresAt   time.Time
+	// Likeness is the same for the same request in any conversation. Twinned is
+	// read-only: such a call waits too, or ran shortly before this one was made or since.
+	Likeness string
+	Twinned  bool
+	// KeyHash is of the key that it was made with, and empty if an admin made it.
+	KeyHash   string
+	ExpiresAt time.Time
 	// Address and Definition are digests of the server and the tool that the
 	// call was made for. Session is the [tool.Session.State] that it was made in.
 	Address, Definition, Session string
@@ -25,13 +31,13 @@ func (tx *Tx) AddApproval(a Approval) error {
 	if err := tx.SaveCalls(a.Call); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO approvals (call_id, agent, fingerprint, expires_at, size, address, definition, session, context, arguments)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		a.ID, a.Agent, a.Fingerprint, micros(a.ExpiresAt), len(a.WholeArguments), a.Address, a.Definition, a.Session, a.WholeContext, a.WholeArguments)
+	return tx.exec(`INSERT INTO approvals (call_id, agent, fingerprint, expires_at, size, address, definition, session, context, arguments, likeness, key_hash)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		a.ID, a.Agent, a.Fingerprint, micros(a.ExpiresAt), len(a.WholeArguments), a.Address, a.Definition, a.Session, a.WholeContext, a.WholeArguments, a.Likeness, a.KeyHash)
 }
 
 func (a *Approval) columns() []any {
-	return append(a.Call.columns(), &a.Fingerprint, (*micros)(&a.ExpiresAt), &a.Address, &a.Definition, &a.Session, &a.WholeArguments, &a.WholeContext)
+	return append(a.Call.columns(), &a.Fingerprint, (*micros)(&a.ExpiresAt), &a.Address, &a.Definition, &a.Session, &a.WholeArguments, &a.WholeContext, &a.Likeness, &a.KeyHash, &a.Twinned)
 }
 
 // An ApprovalFilter picks approvals. A field that is left out matches all.
@@ -59,13 +65,18 @@ func (f ApprovalFilter) query() (q query) {
 }
 
 // approvalRows joins the two tables under names that do not clash.
-const approvalRows = ` FROM calls JOIN (SELECT call_id, fingerprint, expires_at, address, definition, session,
+const approvalRows = ` FROM calls JOIN (SELECT call_id, fingerprint, likeness, key_hash, expires_at, address, definition, session,
 	arguments AS whole_arguments, context AS whole_context FROM approvals) AS a ON call_id = id`
+
+// twinned looks ten minutes back from the call's start.
+const twinned = `EXISTS (SELECT 1 FROM approvals AS twin CROSS JOIN calls AS its
+	WHERE twin.likeness = a.likeness AND twin.call_id <> a.call_id AND its.id = twin.call_id
+	AND (twin.finished_at IS NULL OR twin.finished_at > calls.started_at - 600000000 AND its.status IN ('ok', 'unknown')))`
 
 // Approvals returns up to limit approvals, oldest first.
 func (tx *Tx) Approvals(f ApprovalFilter, limit int) ([]Approval, error) {
 	q := f.query()
-	statement := `SELECT ` + callColumns + `, fingerprint, expires_at, address, definition, session, whole_arguments, whole_context` +
+	statement := `SELECT ` + callColumns + `, fingerprint, expires_at, address, definition, session, whole_arguments, whole_context, likeness, key_hash, ` + twinned +
 		approvalRows + q.where() + ` ORDER BY id LIMIT ` + q.arg(limit)
 	return list(tx, (*Approval).columns, statement, q.args...)
 }
@@ -85,11 +96,13 @@ func (tx *Tx) Waiting(agent string) (calls, size int, err error) {
 
 // Repeated returns the id of the call with this fingerprint that has not
 // finished, or else of one that finished after collectSince and whose caller
-// has not had the outcome. With a zero time, only the first kind counts.
-func (tx *Tx) Repeated(fingerprint string, collectSince time.Time) (string, error) {
+// has not had the outcome. With a zero time, only the first kind counts. A
+// request that brings a new key does not repeat a call that has another.
+func (tx *Tx) Repeated(fingerprint string, collectSince time.Time, keyed bool) (string, error) {
 	id, err := first(tx, single[string], `SELECT call_id FROM approvals
 		WHERE fingerprint = $1 AND (finished_at IS NULL OR finished_at > $2 AND NOT collected)
-		ORDER BY call_id DESC LIMIT 1`, fingerprint, micros(collectSince))
+		AND NOT ($3 AND EXISTS (SELECT 1 FROM idempotency_keys AS k WHERE k.call_id = approvals.call_id))
+		ORDER BY call_id DESC LIMIT 1`, fingerprint, micros(collectSince), keyed)
 	if id == nil {
 		return "", err
 	}

@@ -13,6 +13,8 @@ CREATE TABLE approvals (
     call_id     TEXT PRIMARY KEY REFERENCES calls (id) ON DELETE CASCADE,
     agent       TEXT NOT NULL,
     fingerprint TEXT NOT NULL, -- the same for a repeat of the call
+    likeness    TEXT NOT NULL, -- the same for its like in any conversation
+    key_hash    TEXT NOT NULL,
     expires_at  BIGINT NOT NULL,
     finished_at BIGINT,
     collected   BOOLEAN NOT NULL DEFAULT FALSE, -- the caller has had the outcome
@@ -24,6 +26,7 @@ CREATE TABLE approvals (
     arguments   TEXT NOT NULL
 );
 CREATE INDEX approvals_by_fingerprint ON approvals (fingerprint);
+CREATE INDEX approvals_by_likeness ON approvals (likeness, finished_at);
 CREATE INDEX approvals_open_by_agent ON approvals (agent, size) WHERE finished_at IS NULL;
 CREATE INDEX approvals_open_by_expiry ON approvals (expires_at) WHERE finished_at IS NULL;
 
