@@ -40,7 +40,7 @@ var layers = [][]string{
 	{"schema", "mcpwire", "secret"},
 	{"inbound", "outbound"},
 	{"config"},
-	{"fault", "rawjson", "version", "sdk/typescript"},
+	{"fault", "paste", "rawjson", "version", "sdk/typescript"},
 	{"tool"},
 }
 

@@ -133,14 +133,15 @@ func (s *Service) report(ctx context.Context, e *edit, document config.Document)
 	}
 	_ = checks.Wait() // a check fails only if its server was removed meanwhile
 
+	last, err := s.lastCalls(context.WithoutCancel(ctx))
+	if err != nil {
+		return Applied{}, err
+	}
 	snapshot := s.Catalog.Snapshot()
 	applied := Applied{Changes: e.changes, Warnings: append(e.warnings, snapshot.MisfitsOf(document, false)...)}
 	for _, name := range names {
 		if server := snapshot.Servers[name]; server != nil {
-			view, err := s.viewServer(context.WithoutCancel(ctx), snapshot, server, false)
-			if err != nil {
-				return Applied{}, err
-			}
+			view := s.viewServer(snapshot, server, last[name], nil)
 			view.Token = e.tokens[name]
 			view.Warnings = slices.DeleteFunc(view.Warnings, func(warning string) bool { return slices.Contains(applied.Warnings, warning) })
 			applied.Servers = append(applied.Servers, view)

@@ -124,6 +124,7 @@ type Trial struct {
 	Agent        string         `json:"agent,omitzero" doc:"Call it under this agent's rights. Left out, no grant applies."`
 	Conversation string         `json:"conversation,omitzero"`
 	Context      jsontext.Value `json:"context,omitzero"`
+	NoHold       bool           `json:"no_hold,omitzero" doc:"Answer pending at once if it must wait for a person."`
 }
 
 // Try calls a tool through the gate, and logs it under the admin's name.
@@ -138,10 +139,15 @@ func (s *Service) Try(ctx context.Context, in Post[Trial]) (call.Answer, error) 
 	if _, err := find("server", s.Catalog.Snapshot().Servers, ref.Server); err != nil {
 		return call.Answer{}, err
 	}
+	gone := make(chan struct{})
+	if in.Body.NoHold {
+		close(gone)
+	}
 	outcome, err := s.Gate.Try(ctx, actorOf(ctx), in.Body.Agent, ref, gate.Request{
 		Door:         "admin",
 		Conversation: conversation.Ref{ID: in.Body.Conversation, Context: in.Body.Context},
 		Arguments:    in.Body.Arguments,
+		Gone:         gone,
 	})
 	return outcome.Answer(s.Catalog.Limits().ModelTextSize), err
 }

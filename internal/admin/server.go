@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
+	"toolgate/internal/fault"
 	"toolgate/internal/store"
+	"toolgate/internal/tool"
 )
 
 // Servers lists the servers, without their tools.
@@ -15,8 +20,18 @@ func (s *Service) Servers(ctx context.Context, in Paging) (Page[Server], error) 
 	if err := Permit(ctx, store.Admin); err != nil {
 		return Page[Server]{}, err
 	}
+	last, err := s.lastCalls(ctx)
+	if err != nil {
+		return Page[Server]{}, err
+	}
 	snapshot := s.Catalog.Snapshot()
-	return pageOf(snapshot.Servers, in, func(server *catalog.Server) (Server, error) { return s.viewServer(ctx, snapshot, server, false) })
+	return pageOf(snapshot.Servers, in, func(server *catalog.Server) (Server, error) {
+		return s.viewServer(snapshot, server, last[server.Name], nil), nil
+	})
+}
+
+func (s *Service) lastCalls(ctx context.Context) (map[string]store.LastCalls, error) {
+	return store.Get(ctx, s.DB, func(tx *store.Tx) (map[string]store.LastCalls, error) { return tx.LastCalls("") })
 }
 
 // Server returns one server with its tools.
@@ -29,7 +44,14 @@ func (s *Service) Server(ctx context.Context, in Named) (Server, error) {
 	if err != nil {
 		return Server{}, err
 	}
-	return s.viewServer(ctx, snapshot, server, true)
+	return store.Get(ctx, s.DB, func(tx *store.Tx) (Server, error) {
+		last, err := tx.LastCalls(in.Name)
+		if err != nil {
+			return Server{}, err
+		}
+		weeks, err := tx.Weeks(in.Name, time.Now())
+		return s.viewServer(snapshot, server, last[in.Name], weeks), err
+	})
 }
 
 // CreateServer adds a server whose name is free.
@@ -50,6 +72,11 @@ func (s *Service) saveServer(ctx context.Context, name string, spec config.Serve
 	if err != nil {
 		return Server{}, err
 	}
+	return s.viewSaved(ctx, name, applied)
+}
+
+// viewSaved returns a server with what its saving had to tell: a new token, and warnings.
+func (s *Service) viewSaved(ctx context.Context, name string, applied Applied) (Server, error) {
 	view, err := s.Server(ctx, Named{name})
 	for _, saved := range applied.Servers {
 		view.Token = saved.Token
@@ -125,4 +152,25 @@ func (s *Service) setDisabled(ctx context.Context, in Named, disabled bool) (Ser
 		return Server{}, err
 	}
 	return s.Server(ctx, in)
+}
+
+// InputSchema returns a tool's input schema as an agent is shown it, without
+// its presets. With no agent it is whole.
+func (s *Service) InputSchema(ctx context.Context, ref tool.Ref, agent string) (jsontext.Value, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return nil, err
+	}
+	snapshot := s.Catalog.Snapshot()
+	t := snapshot.Tool(ref)
+	switch {
+	case t == nil:
+		return nil, fault.New(fault.NotFound, "The server %s", snapshot.NoSuchTool(ref))
+	case agent == "":
+		return t.InputSchema, nil
+	}
+	viewer, err := find("agent", snapshot.Agents, agent)
+	if err != nil {
+		return nil, err
+	}
+	return viewer.Sees(t).Get("inputSchema"), nil
 }

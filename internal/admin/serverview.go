@@ -2,7 +2,6 @@ package admin
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"time"
@@ -55,18 +54,17 @@ type Tool struct {
 	InputSchema jsontext.Value `json:"input_schema,omitzero"`
 	ReadOnly    bool           `json:"read_only"`
 	Calls7d     int            `json:"calls_7d" doc:"Its logged calls of today and the six days before, in UTC."`
+	CallsByDay  store.Week     `json:"calls_by_day" doc:"The same calls for each day, with today last."`
 	Mended      string         `json:"mended,omitzero" doc:"What was repaired in its definition."`
 	Reason      string         `json:"reason,omitzero" doc:"Why it is withheld."`
 }
 
-func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, server *catalog.Server, withTools bool) (Server, error) {
-	usage, err := store.Get(ctx, s.DB, func(tx *store.Tx) (store.Usage, error) { return tx.Usage(server.Name, time.Now()) })
-	if err != nil {
-		return Server{}, err
-	}
+// viewServer leaves the tools out if weeks is nil.
+func (s *Service) viewServer(snapshot *catalog.Snapshot, server *catalog.Server, last store.LastCalls, weeks map[string]store.Week) Server {
+	withTools := weeks != nil
 	view := Server{
 		Name: server.Name, Server: server.Spec, Address: server.Spec.URL, Status: statusOf(server),
-		LastCallAt: optional(usage.LastCallAt), LastSuccessAt: optional(usage.LastSuccessAt),
+		LastCallAt: optional(last.Any), LastSuccessAt: optional(last.Success),
 		ToolCount:     countTools(server, server.Offers),
 		WithheldCount: countTools(server, func(t *catalog.Tool) bool { return t.Withheld != "" || server.AwaitsReview(t) }),
 	}
@@ -89,11 +87,11 @@ func (s *Service) viewServer(ctx context.Context, snapshot *catalog.Snapshot, se
 	}
 	view.addAgents(snapshot, server)
 	if withTools {
-		view.addTools(server, usage)
+		view.addTools(server, weeks)
 	}
 	// In a list, an agent's misfits are the agent's to show.
 	view.Warnings = append(view.Warnings, snapshot.Misfits(func(agent, name string) bool { return name == server.Name && (withTools || agent == "") })...)
-	return view, nil
+	return view
 }
 
 func (view *Server) addAgents(snapshot *catalog.Snapshot, server *catalog.Server) {
@@ -113,12 +111,13 @@ func (view *Server) addAgents(snapshot *catalog.Snapshot, server *catalog.Server
 	}
 }
 
-func (view *Server) addTools(server *catalog.Server, usage store.Usage) {
+func (view *Server) addTools(server *catalog.Server, weeks map[string]store.Week) {
 	view.Tools, view.Withheld = []Tool{}, []Tool{}
 	for _, t := range server.Tools.All {
 		one := Tool{
 			Name: t.Ref.Name, Function: t.Function, Title: t.Title, Description: t.Description,
-			InputSchema: t.InputSchema, ReadOnly: t.ReadOnly, Calls7d: usage.Week[t.Ref.Name], Mended: t.Mended,
+			InputSchema: t.InputSchema, ReadOnly: t.ReadOnly, Mended: t.Mended,
+			Calls7d: weeks[t.Ref.Name].Total(), CallsByDay: weeks[t.Ref.Name],
 		}
 		if server.Offers(t) {
 			view.Tools = append(view.Tools, one)

@@ -95,10 +95,14 @@ func latin(name string) string {
 	if dirtiness(name) == 0 {
 		return name
 	}
-	// The soft and hard signs come out as quotes, which would split a word.
-	spelled := strings.NewReplacer("'", "", `"`, "").Replace(unidecode.Unidecode(name))
-	if cleaned := strings.Trim(illegalRun.ReplaceAllString(spelled, "_"), "_"); cleaned != "" {
+	if cleaned := strings.Trim(illegalRun.ReplaceAllString(Transliterate(name), "_"), "_"); cleaned != "" {
 		return cleaned
 	}
 	return "tool"
+}
+
+// Transliterate spells any text in ASCII.
+func Transliterate(text string) string {
+	// The soft and hard signs come out as quotes, which would split a word.
+	return strings.NewReplacer("'", "", `"`, "").Replace(unidecode.Unidecode(text))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
@@ -24,11 +23,3 @@ func gatewayURL() (*url.URL, error) {
 	}
 	return gateway, nil
 }
-
-func onThisMachine(gateway *url.URL) bool {
-	ip, _ := netip.ParseAddr(gateway.Hostname())
-	return ip.IsLoopback() || strings.EqualFold(gateway.Hostname(), "localhost")
-}
-
-// exposed reports whether the network can read what is sent to the gateway.
-func exposed(gateway *url.URL) bool { return gateway.Scheme == "http" && !onThisMachine(gateway) }

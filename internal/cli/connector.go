@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"toolgate/internal/outbound"
+	"toolgate/internal/paste"
 	"toolgate/internal/tunnel"
 )
 
@@ -87,7 +88,7 @@ func (f *connectorFlags) connector(cmd *cobra.Command) (*tunnel.Connector, error
 	if err != nil {
 		return nil, err
 	}
-	if exposed(gateway) && !f.allowHTTP {
+	if paste.Exposed(gateway) && !f.allowHTTP {
 		return nil, fmt.Errorf("plain HTTP to %s would show the token and every call to the network; "+
 			"use https in TOOLGATE_URL, or pass --allow-http", gateway.Host)
 	}

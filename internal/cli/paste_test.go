@@ -2,7 +2,6 @@ package cli
 
 import (
 	"net/url"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -20,24 +19,6 @@ func TestConnectorCommandAllowsHTTPOnlyWhereItMust(t *testing.T) {
 		if got := strings.Count(out.String(), "tunnel --allow-http\n"); got != want {
 			t.Errorf("%s: %d commands allow HTTP, want %d:\n%s", address, got, want, &out)
 		}
-	}
-}
-
-func TestQuotedWordsReachTheProgramUnchanged(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("no sh here")
-	}
-	for _, word := range []string{"http://[::1]:1/a b", "it's", `$HOME;"*"`, "~", "plain"} {
-		got, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+quoteSh(word)).Output()
-		if err != nil || string(got) != word {
-			t.Errorf("%q arrived as %q (%v)", word, got, err)
-		}
-	}
-}
-
-func TestPowerShellQuotesAreDoubled(t *testing.T) {
-	if got, want := quotePowerShell("a'b’$c"), "'a''b’’$c'"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/paste"
 )
 
 func newReviewCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func newReviewListCommand() *cobra.Command {
 			}
 			s.say("%s (%s)", reveal(review.Tool), review.Change)
 			s.text(reveal(review.Diff))
-			s.say("Accept it: toolgate review accept %s --digest %s", quoteSh(review.Tool), review.Digest)
+			s.say("Accept it: toolgate review accept %s --digest %s", paste.QuoteSh(review.Tool), review.Digest)
 		}
 		return page, nil
 	})

@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"toolgate/internal/demo"
+	"toolgate/internal/paste"
 )
 
 const tour = `
@@ -58,9 +59,9 @@ func showTour(ctx context.Context, s *screen, clinic *demo.Clinic, gateway *url.
 	}
 	program := commandFor(os.Args[0])
 	if gateway.Host != defaultAddress {
-		program = "TOOLGATE_URL=" + quoteSh(gateway.String()) + " " + program
+		program = "TOOLGATE_URL=" + paste.QuoteSh(gateway.String()) + " " + program
 	}
-	freeSlots := quoteSh(gateway.String() + "/api/v1/tools/schedule__free_slots")
+	freeSlots := paste.QuoteSh(gateway.String() + "/api/v1/tools/schedule__free_slots")
 	s.text(fmt.Sprintf(tour, gateway, freeSlots, clinic.Key, claudeCommand(gateway, clinic.Key), program))
 }
 
@@ -72,5 +73,5 @@ func commandFor(program string) string {
 	if program = filepath.ToSlash(program); builtByGoRun.MatchString(program) {
 		return "go run ./cmd/toolgate"
 	}
-	return quoteSh(program)
+	return paste.QuoteSh(program)
 }

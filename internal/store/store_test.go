@@ -180,8 +180,16 @@ func TestCountsCoverAWeekAndOutliveTheLog(t *testing.T) {
 			return err
 		})
 		equal(t, find(t, db, store.CallFilter{}), []store.Call{running})
-		equal(t, storetest.Get(t, db, func(tx *store.Tx) (store.Usage, error) { return tx.Usage("crm", noon) }),
-			store.Usage{LastCallAt: noon, LastSuccessAt: finishing.FinishedAt, Week: map[string]int{"find": 3}})
+		equal(t, storetest.Get(t, db, func(tx *store.Tx) (map[string]store.Week, error) { return tx.Weeks("crm", noon) }),
+			map[string]store.Week{"find": {0: 1, 6: 2}})
+
+		save(t, db, logged("a", tool.Error, noon.AddDate(0, 0, 1)))
+		storetest.Write(t, db, func(tx *store.Tx) error { return tx.PutServer("crm", config.Server{}) })
+		storetest.Write(t, db, func(tx *store.Tx) error { return tx.PutServer("idle", config.Server{}) })
+		crm := store.LastCalls{Any: noon.AddDate(0, 0, 1), Success: finishing.FinishedAt}
+		for server, want := range map[string]map[string]store.LastCalls{"": {"crm": crm, "idle": {}}, "crm": {"crm": crm}} {
+			equal(t, storetest.Get(t, db, func(tx *store.Tx) (map[string]store.LastCalls, error) { return tx.LastCalls(server) }), want)
+		}
 	})
 }
 

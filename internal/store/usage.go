@@ -37,29 +37,57 @@ func (tx *Tx) tally(calls []Call) error {
 
 func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 
-// Usage is how much a server has been called.
-type Usage struct {
-	LastCallAt, LastSuccessAt time.Time
-	// Week counts each tool's calls of today and the six days before, in UTC.
-	Week map[string]int
+// LastCalls is when a server was last called.
+type LastCalls struct{ Any, Success time.Time }
+
+// lastCallsSQL reads each server's newest day alone, however long the counts go back.
+const lastCallsSQL = `SELECT name,
+	(SELECT MAX(last_at) FROM call_counts WHERE server = servers.name AND day =
+		(SELECT MAX(day) FROM call_counts WHERE server = servers.name)),
+	(SELECT MAX(last_at) FROM call_counts WHERE server = servers.name AND status = 'ok' AND day =
+		(SELECT day FROM call_counts WHERE server = servers.name AND status = 'ok' ORDER BY day DESC LIMIT 1))
+	FROM servers WHERE $1 IN ('', name)`
+
+// LastCalls returns the last calls of one server or, given "", of all, by name.
+func (tx *Tx) LastCalls(server string) (map[string]LastCalls, error) {
+	type row struct {
+		server string
+		LastCalls
+	}
+	rows, err := list(tx, func(r *row) []any { return []any{&r.server, (*micros)(&r.Any), (*micros)(&r.Success)} }, lastCallsSQL, server)
+	last := make(map[string]LastCalls, len(rows))
+	for _, r := range rows {
+		last[r.server] = r.LastCalls
+	}
+	return last, err
 }
 
-// Usage returns the usage of one server as of now.
-func (tx *Tx) Usage(server string, now time.Time) (Usage, error) {
-	usage, err := first(tx, func(u *Usage) []any { return []any{(*micros)(&u.LastCallAt), (*micros)(&u.LastSuccessAt)} },
-		`SELECT MAX(last_at), MAX(last_at) FILTER (WHERE status = 'ok') FROM call_counts WHERE server = $1`, server)
-	if err != nil {
-		return Usage{}, err
+// A Week counts the calls of seven days in UTC, with today last.
+type Week [7]int
+
+// Total returns the calls of all its days.
+func (w Week) Total() (calls int) {
+	for _, n := range w {
+		calls += n
 	}
+	return calls
+}
+
+// Weeks returns the week that ends now for each of a server's tools that was called in it.
+func (tx *Tx) Weeks(server string, now time.Time) (map[string]Week, error) {
 	type row struct {
-		tool  string
-		calls int
+		tool       string
+		day, calls int
 	}
-	rows, err := list(tx, func(r *row) []any { return []any{&r.tool, &r.calls} },
-		`SELECT tool, CAST(SUM(calls) AS BIGINT) FROM call_counts WHERE server = $1 AND day > $2 GROUP BY tool`, server, dayOf(now)-7)
-	usage.Week = make(map[string]int, len(rows))
+	today := dayOf(now)
+	firstDay := today - int64(len(Week{})) + 1
+	rows, err := list(tx, func(r *row) []any { return []any{&r.tool, &r.day, &r.calls} },
+		`SELECT tool, day - $2, calls FROM call_counts WHERE server = $1 AND day BETWEEN $2 AND $3`, server, firstDay, today)
+	weeks := map[string]Week{}
 	for _, r := range rows {
-		usage.Week[r.tool] = r.calls
+		week := weeks[r.tool]
+		week[r.day] += r.calls
+		weeks[r.tool] = week
 	}
-	return *usage, err
+	return weeks, err
 }

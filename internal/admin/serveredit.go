@@ -1,0 +1,91 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"toolgate/internal/catalog"
+	"toolgate/internal/config"
+	"toolgate/internal/fault"
+	"toolgate/internal/store"
+)
+
+// maxMadeName keeps a made name short, since it starts each function's name.
+const maxMadeName = 24
+
+// A NewServer is a server that has a title and no name yet.
+type NewServer struct {
+	Spec config.Server
+	// Credential, if set, is stored with the server or not at all.
+	Credential *config.Credential
+}
+
+// AddServer adds a server under a free name that is made from its title.
+func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
+	var name string
+	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
+		if strings.TrimSpace(in.Spec.Title) == "" {
+			return fault.Refuse([]fault.Detail{{Path: []string{"title"}, Message: "is needed, to name the server by"}})
+		}
+		name = freeServerName(in.Spec.Title, stored.Servers)
+		if in.Credential != nil {
+			in.Spec.Credential = freeServerName(name, stored.Credentials)
+			document.Credentials = map[string]config.Credential{in.Spec.Credential: *in.Credential}
+		}
+		document.Servers = map[string]config.Server{name: in.Spec}
+		return nil
+	})
+	if err != nil {
+		return Server{}, err
+	}
+	return s.viewSaved(ctx, name, applied)
+}
+
+var betweenWords = regexp.MustCompile(`[^a-z0-9]+`)
+
+func freeServerName[T any](title string, taken map[string]T) string {
+	stem := betweenWords.ReplaceAllString(strings.ToLower(catalog.Transliterate(title)), "-")
+	stem = strings.TrimLeft(stem, "-")
+	stem = cmp.Or(strings.TrimRight(stem[:min(len(stem), maxMadeName)], "-"), "server")
+	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
+		if _, exists := taken[name]; !exists && !config.Reserved(name+"__") {
+			return name
+		}
+	}
+}
+
+// EditServer changes a server's stored spec in one transaction, so that what
+// the edit leaves alone stays as someone else may just have set it.
+func (s *Service) EditServer(ctx context.Context, name string, edit func(*config.Server)) (Server, error) {
+	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
+		server, err := find("server", stored.Servers, name)
+		if err != nil {
+			return err
+		}
+		spec := server.Spec
+		spec.Wording = map[string]config.Wording{}
+		maps.Copy(spec.Wording, server.Spec.Wording)
+		edit(&spec)
+		document.Servers = map[string]config.Server{name: spec}
+		return nil
+	})
+	if err != nil {
+		return Server{}, err
+	}
+	return s.viewSaved(ctx, name, applied)
+}
+
+// ReplaceToken gives a server a new connector token, which is returned this
+// once. The token that it replaces is revoked, and its connectors are cut off.
+func (s *Service) ReplaceToken(ctx context.Context, in Named) (Server, error) {
+	token := newToken(store.ConnectorKey)
+	view, err := s.EditServer(ctx, in.Name, func(spec *config.Server) { spec.Token = token })
+	if err == nil {
+		view.Token = token
+	}
+	return view, err
+}

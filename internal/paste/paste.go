@@ -1,0 +1,50 @@
+// Package paste words what a user pastes into a shell, so that the command
+// line and the console give the same text.
+package paste
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// A Command is one line for each shell.
+type Command struct{ Sh, PowerShell string }
+
+// Connector returns the command that connects a tools.ts to the gateway.
+func Connector(gateway *url.URL, token string) Command {
+	run := "toolgate mcp --tools ./tools.ts --transport tunnel"
+	if Exposed(gateway) {
+		run += " --allow-http"
+	}
+	return Command{
+		Sh:         fmt.Sprintf("TOOLGATE_URL=%s TOOLGATE_TOKEN=%s %s", QuoteSh(gateway.String()), QuoteSh(token), run),
+		PowerShell: fmt.Sprintf("$env:TOOLGATE_URL=%s; $env:TOOLGATE_TOKEN=%s; %s", quotePowerShell(gateway.String()), quotePowerShell(token), run),
+	}
+}
+
+// Loopback reports whether the address leads to the gateway from its own machine only.
+func Loopback(gateway *url.URL) bool {
+	ip, _ := netip.ParseAddr(gateway.Hostname())
+	return ip.IsLoopback() || strings.EqualFold(gateway.Hostname(), "localhost")
+}
+
+// Exposed reports whether the network can read what is sent to the gateway.
+func Exposed(gateway *url.URL) bool { return gateway.Scheme == "http" && !Loopback(gateway) }
+
+var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
+
+// QuoteSh makes one word of any text.
+func QuoteSh(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// quotePowerShell doubles the curly quotes too, which PowerShell takes for straight ones.
+func quotePowerShell(word string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
+}
