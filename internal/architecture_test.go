@@ -39,8 +39,8 @@ var layers = [][]string{
 	{"policy"},
 	{"schema", "mcpwire", "secret"},
 	{"inbound", "outbound"},
-	{"config"},
-	{"fault", "paste", "rawjson", "version", "sdk/typescript"},
+	{"config", "paste"},
+	{"fault", "rawjson", "version", "sdk/typescript"},
 	{"tool"},
 }
 

@@ -42,6 +42,7 @@ func (s *Service) Register(api huma.API) {
 	add(t, "put-agent", "PUT /agents/{name}", "Replace an agent with all its grants", s.PutAgent)
 	add(t, "delete-agent", "DELETE /agents/{name}", "Remove an agent with its keys", s.DeleteAgent)
 	add(t, "set-right", "PATCH /agents/{name}/grants", "Set an agent's right to one tool", s.SetRight)
+	add(t, "put-grant", "PUT /agents/{name}/grants", "Replace one of an agent's grants whole", s.PutGrant)
 	add(t, "remove-grant", "DELETE /agents/{name}/grants", "Remove one of an agent's grants", s.RemoveGrant)
 	add(t, "try-rule", "POST /agents/{name}/rule-trials", "Try a rule on past calls, without saving it", s.TryRule)
 

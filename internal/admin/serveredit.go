@@ -31,9 +31,9 @@ func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
 		if strings.TrimSpace(in.Spec.Title) == "" {
 			return fault.Refuse([]fault.Detail{{Path: []string{"title"}, Message: "is needed, to name the server by"}})
 		}
-		name = freeServerName(in.Spec.Title, stored.Servers)
+		name = freeName(in.Spec.Title, "server", stored.Servers)
 		if in.Credential != nil {
-			in.Spec.Credential = freeServerName(name, stored.Credentials)
+			in.Spec.Credential = freeName(name, "server", stored.Credentials)
 			document.Credentials = map[string]config.Credential{in.Spec.Credential: *in.Credential}
 		}
 		document.Servers = map[string]config.Server{name: in.Spec}
@@ -47,10 +47,11 @@ func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
 
 var betweenWords = regexp.MustCompile(`[^a-z0-9]+`)
 
-func freeServerName[T any](title string, taken map[string]T) string {
+// freeName makes a name from a title, or from fallback if the title has no letters.
+func freeName[T any](title, fallback string, taken map[string]T) string {
 	stem := betweenWords.ReplaceAllString(strings.ToLower(catalog.Transliterate(title)), "-")
 	stem = strings.TrimLeft(stem, "-")
-	stem = cmp.Or(strings.TrimRight(stem[:min(len(stem), maxMadeName)], "-"), "server")
+	stem = cmp.Or(strings.TrimRight(stem[:min(len(stem), maxMadeName)], "-"), fallback)
 	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
 		if _, exists := taken[name]; !exists && !config.Reserved(name+"__") {
 			return name

@@ -16,6 +16,7 @@ func TestOnlyTheListedActionsAreOpenToOperatorsAndNoneToNobody(t *testing.T) {
 	t.Parallel()
 	forOperators := []string{
 		"Attention", "CancelApproval", "Pulse",
+		"Profiles", "Profile", "Skills",
 	}
 	g := startWith(t, "", servers{})
 	operator := admin.AsUser(t.Context(), store.User{Email: "desk@example.com", Role: store.Operator})

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/paste"
 )
 
 func newAgentAddCommand() *cobra.Command {
@@ -30,8 +31,8 @@ func newAgentAddCommand() *cobra.Command {
 
 		s.say("Added the agent %s. Its key is shown only this once:", agent.Name)
 		s.text("\n  " + agent.Key)
-		s.text("\nFor Claude Code:\n\n  " + claudeCommand(c.url, agent.Key))
-		s.text("\nFor an mcp.json:\n\n" + mcpJSON(c.url, agent.Key))
+		s.text("\nFor Claude Code:\n\n  " + paste.ClaudeCommand(c.url, agent.Key))
+		s.text("\nFor an mcp.json:\n\n" + paste.MCPJSON(c.url, agent.Key))
 		s.gap()
 		s.say("It may call nothing until you say so: toolgate grant %s SERVER/TOOL allow", agent.Name)
 		return agent, nil

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 
 	"toolgate/internal/paste"
-	"toolgate/internal/rawjson"
 )
 
 // This file words what a user pastes into a shell or a file.
@@ -29,22 +27,4 @@ func (s *screen) showConnector(gateway *url.URL, server, token string) {
 	if gateway.Scheme == "https" && os.Getenv("TOOLGATE_CA_FILE") != "" {
 		s.say("The connector needs your TOOLGATE_CA_FILE too.")
 	}
-}
-
-// claudeCommand reads the same in sh and in PowerShell. --header comes last,
-// since it takes every word that follows it.
-func claudeCommand(gateway *url.URL, key string) string {
-	return fmt.Sprintf(`claude mcp add --transport http toolgate %s --header "Authorization: Bearer %s"`, paste.QuoteSh(gateway.String()+"/mcp"), key)
-}
-
-func mcpJSON(gateway *url.URL, key string) string {
-	return fmt.Sprintf(`  {
-    "mcpServers": {
-      "toolgate": {
-        "type": "http",
-        "url": %s,
-        "headers": {"Authorization": %s}
-      }
-    }
-  }`, rawjson.Quote(gateway.String()+"/mcp"), rawjson.Quote("Bearer "+key))
 }

@@ -62,7 +62,7 @@ func showTour(ctx context.Context, s *screen, clinic *demo.Clinic, gateway *url.
 		program = "TOOLGATE_URL=" + paste.QuoteSh(gateway.String()) + " " + program
 	}
 	freeSlots := paste.QuoteSh(gateway.String() + "/api/v1/tools/schedule__free_slots")
-	s.text(fmt.Sprintf(tour, gateway, freeSlots, clinic.Key, claudeCommand(gateway, clinic.Key), program))
+	s.text(fmt.Sprintf(tour, gateway, freeSlots, clinic.Key, paste.ClaudeCommand(gateway, clinic.Key), program))
 }
 
 // builtByGoRun matches where go run leaves a program: in its work folder, or in its cache.

@@ -1,0 +1,60 @@
+package agents
+
+import (
+	"net/http"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/door/console/words"
+	"toolgate/internal/fault"
+	"toolgate/internal/tool"
+)
+
+// skillQuery reads from the address which skills are shown.
+func (v visit) skillQuery() admin.SkillQuery {
+	query := v.Request.URL.Query()
+	return admin.SkillQuery{
+		Agent: v.agent.Handle, Search: query.Get("q"), Granted: query.Get("granted") != "",
+		Paging: admin.Paging{Limit: rowsPerPage, Cursor: query.Get("cursor")},
+	}
+}
+
+// skillsPath keeps the viewer's search, and leads to the page at cursor.
+func (v visit) skillsPath(cursor string) string {
+	query := v.Request.URL.Query()
+	return withQuery(v.path(), "q", query.Get("q"), "granted", query.Get("granted"), "cursor", cursor)
+}
+
+func (v visit) skills() error {
+	query := v.skillQuery()
+	page, err := v.Admin.Skills(v.Ctx, query)
+	if err != nil {
+		return err
+	}
+	return v.show(v.skillsPath(query.Cursor), http.StatusOK, skillsTab(v, query, page))
+}
+
+// byServer cuts skills, which come server by server, where the server changes.
+func byServer(skills []admin.Skill) (groups [][]admin.Skill) {
+	for i, skill := range skills {
+		if i == 0 || skill.Server != skills[i-1].Server {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], skill)
+	}
+	return groups
+}
+
+func (v visit) setSkill() error {
+	form, here := v.Form("skill"), v.skillsPath(v.skillQuery().Cursor)
+	change := admin.SkillChange{ID: form.Text("skill"), Right: tool.Right(form.Text("right")), DropRules: form.Checked("drop_rules")}
+	right, err := v.Admin.SetSkill(v.Ctx, admin.Put[admin.SkillChange]{Name: v.agent.Handle, Body: change})
+	switch {
+	case fault.Is(err, fault.Conflict):
+		return v.show(here, http.StatusOK, dropRulesQuestion(change.ID, here))
+	case err != nil:
+		return err
+	case change.Right == "" && right == tool.Confirm:
+		return v.Redirect(here, words.T(v.Ctx, "agents.skills.proposed"))
+	}
+	return v.Redirect(here, words.T(v.Ctx, "agents.saved"))
+}
