@@ -11,6 +11,7 @@ import (
 	"toolgate/internal/door/console/agents"
 	"toolgate/internal/door/console/approvals"
 	"toolgate/internal/door/console/calls"
+	"toolgate/internal/door/console/manual"
 	"toolgate/internal/door/console/settings"
 	"toolgate/internal/door/console/signin"
 	"toolgate/internal/door/console/tools"
@@ -26,7 +27,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // New returns the handler of the console. Its streams end when draining is closed.
 func New(service *admin.Service, draining <-chan struct{}) http.Handler {
 	routes := slices.Concat(
-		signin.Routes(), tools.Routes(), agents.Routes(), approvals.Routes(), calls.Routes(), settings.Routes(),
+		signin.Routes(), tools.Routes(), agents.Routes(), approvals.Routes(), calls.Routes(), settings.Routes(), manual.Routes(),
 		[]ui.Route{
 			{Pattern: "GET /{$}", Serve: home},
 			{Pattern: "GET /live", Serve: live(draining)},
