@@ -39,7 +39,7 @@ var layers = [][]string{
 	{"policy"},
 	{"schema", "mcpwire", "secret"},
 	{"inbound", "outbound"},
-	{"config", "paste"},
+	{"docs", "config", "paste"},
 	{"fault", "rawjson", "version", "sdk/typescript"},
 	{"tool"},
 }
