@@ -10,6 +10,7 @@ import (
 	"net/mail"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/sync/semaphore"
 
@@ -29,14 +30,16 @@ const (
 
 // Accounts signs people in.
 type Accounts struct {
-	db       *store.DB
-	hashing  *semaphore.Weighted
+	db *store.DB
+	// turn lets one password be hashed at a time. That bounds the memory that a
+	// flood can take, and has each guess counted before the next is let in.
+	turn     *semaphore.Weighted
 	throttle throttle
 }
 
 // New returns the accounts of a database.
 func New(db *store.DB) *Accounts {
-	return &Accounts{db: db, hashing: semaphore.NewWeighted(hashesAtOnce)}
+	return &Accounts{db: db, turn: semaphore.NewWeighted(1), throttle: throttle{}}
 }
 
 // SignIn returns the token of a new session. A wrong email or password is
@@ -47,9 +50,8 @@ func (a *Accounts) SignIn(ctx context.Context, email, password, address string) 
 		return "", err
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
-		// The password may have been changed, to shut someone out, while it was being checked.
-		if now, err := tx.User(user.ID); err != nil || now == nil || now.PasswordHash != user.PasswordHash {
-			return cmp.Or(err, errWrongPassword())
+		if err := stillHasPassword(tx, user); err != nil {
+			return err
 		}
 		session, err = startSession(tx, user.ID)
 		return err
@@ -85,6 +87,9 @@ func (a *Accounts) ChangePassword(ctx context.Context, email, old, password, add
 		return "", err
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
+		if err := stillHasPassword(tx, user); err != nil {
+			return err
+		}
 		if err := SetPassword(tx, user.ID, hash, user.Email); err != nil {
 			return err
 		}
@@ -96,26 +101,35 @@ func (a *Accounts) ChangePassword(ctx context.Context, email, old, password, add
 
 func (a *Accounts) verify(ctx context.Context, email, password, address string) (store.User, error) {
 	email, _ = CleanEmail(tool.Clip(email, maxEmail+1))
-	forgive := a.throttle.attempt(email, address, time.Now())
-	if forgive == nil {
+	if err := a.turn.Acquire(ctx, 1); err != nil {
+		return store.User{}, err
+	}
+	defer a.turn.Release(1)
+	if a.throttle.exhausted(email, address, time.Now()) {
 		return store.User{}, fault.New(fault.Limited, "Too many wrong passwords. Wait a minute and try again.")
 	}
 	user, err := store.Get(ctx, a.db, func(tx *store.Tx) (*store.User, error) { return tx.User(email) })
 	if err != nil {
 		return store.User{}, err
 	}
-	if user == nil {
-		user = new(store.User)
+	user = cmp.Or(user, new(store.User))
+	if right, err := matches(password, user.PasswordHash); err != nil || !right {
+		a.throttle.spend(email, address, time.Now())
+		return store.User{}, cmp.Or(err, errWrongPassword())
 	}
-	right, err := a.matches(ctx, password, user.PasswordHash)
-	if err != nil {
-		return store.User{}, err
-	}
-	if !right {
-		return store.User{}, errWrongPassword()
-	}
-	forgive()
 	return *user, nil
+}
+
+// stillHasPassword refuses a password that was changed, perhaps to shut someone
+// out, while it was being checked.
+func stillHasPassword(tx *store.Tx, checked store.User) error {
+	if err := tx.LockUsers(); err != nil {
+		return err
+	}
+	if now, err := tx.User(checked.ID); err != nil || now == nil || now.PasswordHash != checked.PasswordHash {
+		return cmp.Or(err, errWrongPassword())
+	}
+	return nil
 }
 
 // Add makes an account, in the name of actor.
@@ -129,14 +143,15 @@ func Add(tx *store.Tx, email string, role store.Role, passwordHash, actor string
 	return user, errors.Join(tx.PutUser(user), tx.DeleteLinksOf(email), tx.Audit(actor, "user.created", email, string(role)))
 }
 
-// SetPassword also signs the person out everywhere.
+// SetPassword also signs the person out everywhere, and voids their reset link.
 func SetPassword(tx *store.Tx, idOrEmail, passwordHash, actor string) error {
 	user, err := tx.User(idOrEmail)
 	if err != nil || user == nil {
 		return cmp.Or(err, errBadLink())
 	}
 	user.PasswordHash = passwordHash
-	return errors.Join(tx.PutUser(*user), tx.DeleteSessions(user.ID), tx.Audit(actor, "user.password_set", user.Email, ""))
+	return errors.Join(tx.PutUser(*user), tx.DeleteSessions(user.ID), tx.DeleteLinksTo(user.Email),
+		tx.Audit(actor, "user.password_set", user.Email, ""))
 }
 
 // Emails returns the addresses of everyone who can sign in.
@@ -153,7 +168,8 @@ func Emails(tx *store.Tx) (emails []string, _ error) {
 // CleanEmail returns an address in the form that is stored.
 func CleanEmail(email string) (string, error) {
 	email = strings.ToLower(strings.TrimSpace(email))
-	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > maxEmail {
+	unseen := strings.ContainsFunc(email, func(r rune) bool { return !unicode.IsPrint(r) }) // it would pass for another's
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > maxEmail || unseen {
 		return "", fault.At("email", "must be an email address, such as name@example.com")
 	}
 	return email, nil

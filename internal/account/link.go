@@ -87,6 +87,9 @@ func (a *Accounts) Redeem(ctx context.Context, token, email, password string) (s
 }
 
 func use(tx *store.Tx, token string, link store.Link, passwordHash string) error {
+	if err := tx.LockUsers(); err != nil {
+		return err
+	}
 	if _, err := validLink(tx, token); err != nil || link.Purpose == store.Visit {
 		return err
 	}

@@ -16,33 +16,30 @@ const (
 	maxPassword = 256
 )
 
-// hashesAtOnce bounds the memory that a flood of sign-ins can take.
-const hashesAtOnce = 2
-
 // HashPassword checks a new password and returns its hash.
 func (a *Accounts) HashPassword(ctx context.Context, password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < MinPassword || length > maxPassword {
 		return "", fault.At("password", "must have from %d to %d characters", MinPassword, maxPassword)
 	}
-	if err := a.hashing.Acquire(ctx, 1); err != nil {
+	if err := a.turn.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer a.hashing.Release(1)
-	// OWASP's least costly choice for Argon2id, which a small server can afford.
+	defer a.turn.Release(1)
+	return hashOf(password)
+}
+
+// hashOf takes OWASP's least costly choice for Argon2id, which a small server can afford.
+func hashOf(password string) (string, error) {
 	return argon2id.CreateHash(typed(password), &argon2id.Params{Memory: 19 << 10, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32})
 }
 
 // matches takes as long without a hash as with one, so that the time does not
 // tell who has an account.
-func (a *Accounts) matches(ctx context.Context, password, hash string) (bool, error) {
+func matches(password, hash string) (bool, error) {
 	if hash == "" {
-		_, err := a.HashPassword(ctx, "nobody's password")
+		_, err := hashOf(password)
 		return false, err
 	}
-	if err := a.hashing.Acquire(ctx, 1); err != nil {
-		return false, err
-	}
-	defer a.hashing.Release(1)
 	return argon2id.ComparePasswordAndHash(typed(password), hash)
 }
 

@@ -2,14 +2,15 @@ package account
 
 import (
 	"maps"
-	"sync"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
 )
 
-// maxThrottled bounds the addresses and emails that are remembered.
-const maxThrottled = 50_000
+// sweepFrom is how many allowances are remembered before the whole ones are
+// forgotten. Each takes a hash to make, so far fewer are ever short at once.
+const sweepFrom = 50_000
 
 // An allowance is how many wrong passwords may come at once, and how often after that.
 type allowance struct {
@@ -28,38 +29,21 @@ func allowances(email, address string) []allowance {
 	}
 }
 
-type throttle struct {
-	mu       sync.Mutex
-	limiters map[string]*rate.Limiter
+// A throttle counts wrong passwords. It is for one goroutine at a time.
+type throttle map[string]*rate.Limiter
+
+func (t throttle) exhausted(email, address string, now time.Time) bool {
+	return slices.ContainsFunc(allowances(email, address), func(a allowance) bool { return t[a.key] != nil && t[a.key].TokensAt(now) < 1 })
 }
 
-// attempt spends one guess ahead of the check, so that guesses side by side all
-// count. It returns nil if there is none to spend, and else a way to give it back.
-func (t *throttle) attempt(email, address string, now time.Time) (forgive func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.limiters == nil {
-		t.limiters = map[string]*rate.Limiter{}
+func (t throttle) spend(email, address string, now time.Time) {
+	if len(t) >= sweepFrom {
+		maps.DeleteFunc(t, func(_ string, l *rate.Limiter) bool { return l.TokensAt(now) >= float64(l.Burst()) })
 	}
-	if len(t.limiters) >= maxThrottled {
-		maps.DeleteFunc(t.limiters, func(_ string, l *rate.Limiter) bool { return l.TokensAt(now) >= float64(l.Burst()) })
-	}
-	all := allowances(email, address)
-	for _, a := range all {
-		if l := t.limiters[a.key]; l == nil && len(t.limiters) >= maxThrottled || l != nil && l.TokensAt(now) < 1 {
-			return nil
+	for _, a := range allowances(email, address) {
+		if t[a.key] == nil {
+			t[a.key] = rate.NewLimiter(rate.Every(a.every), a.burst)
 		}
-	}
-	var spent []*rate.Reservation
-	for _, a := range all {
-		if t.limiters[a.key] == nil {
-			t.limiters[a.key] = rate.NewLimiter(rate.Every(a.every), a.burst)
-		}
-		spent = append(spent, t.limiters[a.key].ReserveN(now, 1))
-	}
-	return func() {
-		for _, guess := range spent {
-			guess.CancelAt(now)
-		}
+		t[a.key].AllowN(now, 1)
 	}
 }

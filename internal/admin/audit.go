@@ -8,6 +8,9 @@ import (
 	"toolgate/internal/store"
 )
 
+// SecretSet ends the detail of a change that set a secret.
+const SecretSet = "Its secret was set."
+
 // An Entry of the audit trail says who decided or changed what, and when.
 type Entry struct {
 	ID      string    `json:"id"`

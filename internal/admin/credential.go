@@ -88,7 +88,7 @@ func viewCredential(stored store.Config, name string) (Credential, error) {
 	}
 	slices.Sort(view.UsedBy)
 	if email := stored.Notify.Email; email != nil && email.Credential == name {
-		view.UsedBy = append(view.UsedBy, emailUser)
+		view.UsedBy = append(view.UsedBy, EmailUser)
 	}
 	return view, err
 }

@@ -169,7 +169,7 @@ func (e *edit) note(kind, name string, existed bool, before, after any, rekeyed 
 	}
 	detail := rawjson.Diff(old, encode(after))
 	if rekeyed {
-		detail += "Its secret was set.\n"
+		detail += SecretSet + "\n"
 	}
 	if detail == "" {
 		action = Unchanged

@@ -44,6 +44,9 @@ func (s *Service) Invite(ctx context.Context, in Post[Link]) (made Link, _ error
 		return made, err
 	}
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := admit(ctx, tx, email); err != nil {
+			return err
+		}
 		if taken, err := tx.User(email); err != nil || taken != nil {
 			return cmp.Or(err, fault.At("email", "has an account already"))
 		}
@@ -99,7 +102,7 @@ func (s *Service) VisitLink(ctx context.Context, email string) (made Link, _ err
 }
 
 func (s *Service) newLink(ctx context.Context, tx *store.Tx, purpose store.Purpose, email string, role store.Role) (Link, error) {
-	token, link, err := account.NewLink(tx, purpose, email, role, actorOf(ctx))
+	token, link, err := account.NewLink(tx, purpose, email, role, personOf(ctx))
 	view := viewLink(link)
 	view.URL = s.PublicURL + account.LinkPath + token
 	return view, errors.Join(err, tx.Audit(actorOf(ctx), string(purpose)+"."+Created, email, string(role)))

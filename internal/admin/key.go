@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"toolgate/internal/fault"
 	"toolgate/internal/secret"
@@ -26,6 +27,7 @@ type Key struct {
 	Owner     string        `json:"owner" doc:"Its agent or its server."`
 	Name      string        `json:"name"`
 	Role      store.Role    `json:"role,omitzero" doc:"What an admin key may do: as much as whoever made it."`
+	Maker     string        `json:"maker,omitzero" doc:"The person who made an admin key, or the key that made it. It is revoked when they lose its role."`
 	CreatedAt time.Time     `json:"created_at"`
 	RevokedAt *time.Time    `json:"revoked_at"`
 	Key       string        `json:"key,omitzero" doc:"The key itself, shown only when it is made."`
@@ -84,7 +86,10 @@ func (s *Service) CreateKey(ctx context.Context, in Post[NewKey]) (Key, error) {
 		key := newKey(kind, cmp.Or(in.Body.Agent, in.Body.Server), token)
 		key.Name = in.Body.Name
 		if kind == store.AdminKey {
-			key.Role = roleOf(ctx)
+			if err := holdRole(ctx, tx); err != nil {
+				return err
+			}
+			key.Role, key.Maker = roleOf(ctx), personOf(ctx)
 		}
 		made = viewKey(key)
 		made.Key = token
@@ -95,8 +100,10 @@ func (s *Service) CreateKey(ctx context.Context, in Post[NewKey]) (Key, error) {
 
 func (k NewKey) kind(stored store.Config) (store.KeyKind, error) {
 	switch {
-	case len(k.Name) > maxKeyName || strings.ContainsFunc(k.Name, unicode.IsControl):
-		return "", fault.New(fault.Invalid, "A key's name is one line of at most %d bytes.", maxKeyName)
+	case len(k.Name) > maxKeyName || !utf8.ValidString(k.Name) || strings.ContainsFunc(k.Name, unicode.IsControl):
+		return "", fault.At("name", "must be one short line, of at most %d bytes", maxKeyName)
+	case k.Admin && strings.Contains(k.Name, "@"):
+		return "", fault.At("name", "must have no @, or the key would pass for a person in the audit trail")
 	case k == NewKey{Name: k.Name, Admin: true}:
 		return store.AdminKey, nil
 	case k == NewKey{Name: k.Name, Agent: k.Agent} && k.Agent != "":
@@ -113,18 +120,34 @@ func (k NewKey) kind(stored store.Config) (store.KeyKind, error) {
 }
 
 // RevokeKey revokes a key for ever. A connector that used it is cut off.
+// Only an owner revokes an owner's key.
 func (s *Service) RevokeKey(ctx context.Context, in Identified) (Key, error) {
 	key, err := s.Key(ctx, in)
 	if err != nil || key.RevokedAt != nil {
 		return key, err
 	}
-	err = s.change(ctx, func(tx *store.Tx, _ store.Config) error {
-		return errors.Join(tx.RevokeKey(key.ID, time.Now()), tx.Audit(actorOf(ctx), "key.revoked", key.ID, key.purpose()))
-	})
-	if err != nil {
+	if err := Permit(ctx, cmp.Or(key.Role, store.Admin)); err != nil {
+		return Key{}, err
+	}
+	if err := s.change(ctx, func(tx *store.Tx, _ store.Config) error { return revoke(ctx, tx, key) }); err != nil {
 		return Key{}, err
 	}
 	return s.Key(ctx, in)
+}
+
+func revoke(ctx context.Context, tx *store.Tx, key Key) error {
+	return errors.Join(tx.RevokeKey(key.ID, time.Now()), tx.Audit(actorOf(ctx), "key.revoked", key.ID, key.purpose()))
+}
+
+// revokeKeysAbove revokes a person's admin keys that may do more than the role, which may be none.
+func revokeKeysAbove(ctx context.Context, tx *store.Tx, email string, role store.Role) error {
+	keys, err := tx.Keys()
+	for _, key := range keys {
+		if err == nil && key.Maker == email && key.Live() && !role.AtLeast(key.Role) {
+			err = revoke(ctx, tx, viewKey(key))
+		}
+	}
+	return err
 }
 
 func (s *Service) keysByID(ctx context.Context) (map[string]store.Key, error) {
@@ -145,5 +168,6 @@ func newKey(kind store.KeyKind, owner, token string) store.Key {
 }
 
 func viewKey(k store.Key) Key {
-	return Key{ID: k.ID, Kind: k.Kind, Owner: k.Owner, Name: k.Name, Role: k.Role, CreatedAt: k.CreatedAt, RevokedAt: optional(k.RevokedAt)}
+	return Key{ID: k.ID, Kind: k.Kind, Owner: k.Owner, Name: k.Name, Role: k.Role, Maker: k.Maker,
+		CreatedAt: k.CreatedAt, RevokedAt: optional(k.RevokedAt)}
 }

@@ -14,8 +14,8 @@ import (
 	"toolgate/internal/store"
 )
 
-// emailUser stands for the email channel among a credential's users. It cannot be a server's name.
-const emailUser = "notify.email"
+// EmailUser stands for the email channel among a credential's users. It cannot be a server's name.
+const EmailUser = "notify.email"
 
 // Notify returns where notices go, without secrets.
 func (s *Service) Notify(ctx context.Context, _ struct{}) (config.Notify, error) {
@@ -94,7 +94,7 @@ func (e *edit) checkMailCredential(document config.Document, prune bool) {
 		e.refuse("there is "+noSuch("credential", email.Credential, slices.Collect(maps.Keys(credentials))), "notify", "email", "credential")
 	case credential.Type == config.CredentialBasic:
 	case inherited:
-		e.refuse("must stay basic while "+emailUser+" signs in with it", "credentials", email.Credential, "type")
+		e.refuse("must stay basic while "+EmailUser+" signs in with it", "credentials", email.Credential, "type")
 	default:
 		e.refuse("must name a basic credential, with a username and a password", "notify", "email", "credential")
 	}

@@ -13,23 +13,25 @@ import (
 type actor struct {
 	name string
 	role store.Role
+	// person is the email of who acts, or of who answers for the key that acts.
+	person string
 }
 
 type actorKey struct{}
 
 // As returns a context whose actions are the gateway's own, under the given name.
 func As(ctx context.Context, name string) context.Context {
-	return context.WithValue(ctx, actorKey{}, actor{name, store.Owner})
+	return context.WithValue(ctx, actorKey{}, actor{name: name, role: store.Owner})
 }
 
 // AsKey returns a context whose actions are those of an admin key's holder.
 func AsKey(ctx context.Context, key store.Key) context.Context {
-	return context.WithValue(ctx, actorKey{}, actor{cmp.Or(key.Name, key.ID), key.Role})
+	return context.WithValue(ctx, actorKey{}, actor{cmp.Or(key.Name, key.ID), key.Role, key.Maker})
 }
 
 // AsUser returns a context whose actions are a person's.
 func AsUser(ctx context.Context, user store.User) context.Context {
-	return context.WithValue(ctx, actorKey{}, actor{user.Email, user.Role})
+	return context.WithValue(ctx, actorKey{}, actor{user.Email, user.Role, user.Email})
 }
 
 func actorOf(ctx context.Context) string {
@@ -40,6 +42,24 @@ func actorOf(ctx context.Context) string {
 func roleOf(ctx context.Context) store.Role {
 	a, _ := ctx.Value(actorKey{}).(actor)
 	return a.role
+}
+
+func personOf(ctx context.Context) string {
+	a, _ := ctx.Value(actorKey{}).(actor)
+	return a.person
+}
+
+// holdRole goes before handing out access. It refuses a person who has lost
+// their role since the request began, and holds the role until tx ends.
+func holdRole(ctx context.Context, tx *store.Tx) error {
+	if err := tx.LockUsers(); err != nil || personOf(ctx) == "" {
+		return err
+	}
+	user, err := tx.User(personOf(ctx))
+	if err == nil && (user == nil || !user.Role.AtLeast(roleOf(ctx))) {
+		return fault.New(fault.Forbidden, "Your role has just been changed. Sign in again.")
+	}
+	return err
 }
 
 // Permit refuses an actor whose role is lower than least, and a context with none.

@@ -59,6 +59,9 @@ func (s *Service) CreateUser(ctx context.Context, in Post[User]) (made User, _ e
 		return made, err
 	}
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := admit(ctx, tx, email); err != nil {
+			return err
+		}
 		user, err := account.Add(tx, email, in.Body.Role, hash, actorOf(ctx))
 		made = viewUser(user)
 		return err
@@ -67,6 +70,7 @@ func (s *Service) CreateUser(ctx context.Context, in Post[User]) (made User, _ e
 }
 
 // PutUser changes a person's role, password, or both. What is left out is kept.
+// A new role voids their links, and revokes the keys of theirs that it does not cover.
 func (s *Service) PutUser(ctx context.Context, in Put[User]) (_ User, err error) {
 	if err := checkRole(ctx, cmp.Or(in.Body.Role, store.Operator)); err != nil {
 		return User{}, err
@@ -81,7 +85,9 @@ func (s *Service) PutUser(ctx context.Context, in Put[User]) (_ User, err error)
 		if role := cmp.Or(in.Body.Role, user.Role); role != user.Role {
 			detail := string(user.Role) + " to " + string(role)
 			user.Role = role
-			if err := errors.Join(tx.PutUser(*user), tx.DeleteLinksOf(user.Email), tx.Audit(actorOf(ctx), "user.role_set", user.Email, detail)); err != nil {
+			err := errors.Join(tx.PutUser(*user), tx.Audit(actorOf(ctx), "user.role_set", user.Email, detail),
+				tx.DeleteLinksOf(user.Email), revokeKeysAbove(ctx, tx, user.Email, role))
+			if err != nil {
 				return err
 			}
 		}
@@ -92,22 +98,20 @@ func (s *Service) PutUser(ctx context.Context, in Put[User]) (_ User, err error)
 	})
 }
 
-// DeleteUser removes a person with their sessions and the links they made, and
-// returns them as they were.
+// DeleteUser removes a person with their sessions, and the links and admin keys
+// that they made. It returns them as they were.
 func (s *Service) DeleteUser(ctx context.Context, in Named) (User, error) {
 	return s.changeUser(ctx, in.Name, func(tx *store.Tx, user *store.User) error {
-		return errors.Join(tx.DeleteUser(user.ID), tx.DeleteLinksOf(user.Email), tx.Audit(actorOf(ctx), "user."+Deleted, user.Email, ""))
+		return errors.Join(tx.DeleteUser(user.ID), tx.Audit(actorOf(ctx), "user."+Deleted, user.Email, ""),
+			tx.DeleteLinksOf(user.Email), revokeKeysAbove(ctx, tx, user.Email, ""))
 	})
 }
 
 // changeUser lets only an owner change an owner, and nobody take away the last one.
 func (s *Service) changeUser(ctx context.Context, name string, edit func(*store.Tx, *store.User) error) (User, error) {
-	if err := Permit(ctx, store.Admin); err != nil {
-		return User{}, err
-	}
 	var user store.User
-	err := s.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		if err := tx.Lock("users"); err != nil {
+	err := s.change(ctx, func(tx *store.Tx, _ store.Config) (err error) {
+		if err := holdRole(ctx, tx); err != nil {
 			return err
 		}
 		if user, err = findUser(tx, name); err != nil {
@@ -134,6 +138,19 @@ func checkNewcomer(ctx context.Context, email string, role store.Role) (string, 
 		return "", err
 	}
 	return account.CleanEmail(email)
+}
+
+// admit comes before an account or an invitation is made. Either replaces an
+// open invitation, so it takes the role that cancelling that one would.
+func admit(ctx context.Context, tx *store.Tx, email string) error {
+	if err := holdRole(ctx, tx); err != nil {
+		return err
+	}
+	links, err := openInvitations(tx)
+	if i := slices.IndexFunc(links, func(l store.Link) bool { return l.Email == email }); i >= 0 {
+		return Permit(ctx, links[i].Role)
+	}
+	return err
 }
 
 // checkRole lets nobody give a role above their own.

@@ -23,6 +23,8 @@ type Key struct {
 	Hash  string
 	// Role is what an admin key may do.
 	Role Role
+	// Maker is the email of the person who answers for an admin key, if one does.
+	Maker string
 	// Declared marks the key that its owner's spec stands for, which a new
 	// `key` or `token` in that spec replaces.
 	Declared  bool
@@ -36,14 +38,14 @@ func (k Key) Live() bool { return k.RevokedAt.IsZero() }
 // Keys returns every key, revoked ones too, oldest first.
 func (tx *Tx) Keys() ([]Key, error) {
 	return list(tx, func(k *Key) []any {
-		return []any{&k.ID, &k.Kind, &k.Owner, &k.Name, &k.Hash, &k.Role, &k.Declared, (*micros)(&k.CreatedAt), (*micros)(&k.RevokedAt)}
-	}, `SELECT id, kind, owner, name, hash, role, declared, created_at, revoked_at FROM keys ORDER BY created_at, id`)
+		return []any{&k.ID, &k.Kind, &k.Owner, &k.Name, &k.Hash, &k.Role, &k.Maker, &k.Declared, (*micros)(&k.CreatedAt), (*micros)(&k.RevokedAt)}
+	}, `SELECT id, kind, owner, name, hash, role, maker, declared, created_at, revoked_at FROM keys ORDER BY created_at, id`)
 }
 
 // AddKey fails if a key with the same hash was ever revoked, or is in use.
 func (tx *Tx) AddKey(k Key) error {
-	return tx.exec(`INSERT INTO keys (id, kind, owner, name, hash, role, declared, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		k.ID, k.Kind, k.Owner, k.Name, k.Hash, k.Role, k.Declared, micros(k.CreatedAt))
+	return tx.exec(`INSERT INTO keys (id, kind, owner, name, hash, role, maker, declared, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		k.ID, k.Kind, k.Owner, k.Name, k.Hash, k.Role, k.Maker, k.Declared, micros(k.CreatedAt))
 }
 
 // RevokeKey revokes a key for ever. Revoking it again changes nothing.

@@ -23,7 +23,7 @@ type Link struct {
 	Purpose  Purpose
 	Email    string
 	Role     Role
-	// Maker is who made it, as the audit trail names them.
+	// Maker is the email of the person who answers for it, if one does.
 	Maker     string
 	ExpiresAt time.Time
 }
@@ -56,6 +56,11 @@ func (tx *Tx) Links(purpose Purpose, now time.Time) ([]Link, error) {
 func (tx *Tx) DeleteLink(id string) (bool, error) {
 	deleted, err := tx.change(`DELETE FROM links WHERE id = $1`, id)
 	return deleted > 0, err
+}
+
+// DeleteLinksTo deletes the links for a person.
+func (tx *Tx) DeleteLinksTo(email string) error {
+	return tx.exec(`DELETE FROM links WHERE email = $1`, email)
 }
 
 // DeleteLinksOf deletes the links for a person, and those that the person made.

@@ -41,6 +41,9 @@ func (u *User) columns() []any {
 	return []any{&u.ID, &u.Email, &u.Role, &u.PasswordHash, (*micros)(&u.CreatedAt)}
 }
 
+// LockUsers goes before any change of people, or of what they answer for, that rests on reading them.
+func (tx *Tx) LockUsers() error { return tx.Lock("users") }
+
 // Users returns everyone, by email.
 func (tx *Tx) Users() ([]User, error) {
 	return list(tx, (*User).columns, `SELECT `+userColumns+` FROM users ORDER BY email`)
