@@ -1,0 +1,117 @@
+package settings
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/config"
+	"toolgate/internal/door/console/ui"
+	"toolgate/internal/door/console/words"
+	"toolgate/internal/fault"
+)
+
+func credentialPath(name string) string { return credentialsPath + ui.Path(name) }
+
+func showCredentials(v *ui.Visit, form *ui.Form) error {
+	all, err := v.Admin.Credentials(v.Ctx, whole())
+	if err != nil {
+		return err
+	}
+	return showTab(v, credentialsPath, form.Status(), credentials(all.Items, form))
+}
+
+func addCredential(v *ui.Visit) error {
+	form := v.Form("credential")
+	wanted := admin.Credential{ID: form.Text("id"), Credential: credentialIn(form)}
+	if wanted.Type == config.CredentialBasic && wanted.Secret() == nil {
+		wanted.Password = new("") // some servers take a key as the user, and no password
+	}
+	_, err := v.Admin.CreateCredential(v.Ctx, admin.Post[admin.Credential]{Body: wanted})
+	if err == nil {
+		return v.Redirect(credentialsPath, words.T(v.Ctx, "settings.saved"))
+	}
+	if err := refuseCredential(v, form, err); err != nil {
+		return err
+	}
+	return showCredentials(v, form)
+}
+
+func editCredential(v *ui.Visit) error {
+	stored, err := v.Admin.Credential(v.Ctx, admin.Named{Name: v.Request.PathValue("name")})
+	if err != nil {
+		return err
+	}
+	form := ui.NewForm("credential", "type", stored.Type, "username", stored.Username, "name", stored.Name)
+	if v.Request.Method == http.MethodPost {
+		form = v.Form("credential")
+		_, err := v.Admin.PutCredential(v.Ctx, admin.Put[admin.Credential]{Name: stored.ID, Body: admin.Credential{Credential: credentialIn(form)}})
+		if err == nil {
+			return v.Redirect(credentialsPath, words.T(v.Ctx, "settings.saved"))
+		}
+		if err := refuseCredential(v, form, err); err != nil {
+			return err
+		}
+	}
+	return v.Show(ui.Page{Title: stored.ID, Section: generalPath, Source: credentialPath(stored.ID), Status: form.Status()}, credentialPage(stored, form))
+}
+
+func askToDeleteCredential(v *ui.Visit) error {
+	stored, err := v.Admin.Credential(v.Ctx, admin.Named{Name: v.Request.PathValue("name")})
+	if err != nil {
+		return err
+	}
+	return ask(v, words.T(v.Ctx, "settings.credentials.ask", "Name", stored.ID), words.T(v.Ctx, "settings.credentials.ask_hint"),
+		words.T(v.Ctx, "settings.credentials.delete"), credentialsPath)
+}
+
+func deleteCredential(v *ui.Visit) error {
+	if _, err := v.Admin.DeleteCredential(v.Ctx, admin.Named{Name: v.Request.PathValue("name")}); err != nil {
+		return err
+	}
+	return v.Redirect(credentialsPath, words.T(v.Ctx, "settings.credentials.deleted"))
+}
+
+// credentialIn takes only the fields of the chosen type, as the others are hidden.
+func credentialIn(form *ui.Form) config.Credential {
+	spec := config.Credential{Type: form.Text("type")}
+	switch spec.Type {
+	case config.CredentialBasic:
+		spec.Username = form.Text("username")
+	case config.CredentialHeader, config.CredentialQuery:
+		spec.Name = form.Text("name")
+	}
+	return spec.WithSecret(secretIn(form))
+}
+
+func refuseCredential(v *ui.Visit, form *ui.Form, err error) error {
+	if fault.Is(err, fault.Conflict) {
+		form.Fail("id", words.T(v.Ctx, "settings.credentials.taken"))
+		return nil
+	}
+	return absorb(v, form, err, func(detail fault.Detail) string { // credentials.NAME.KEY
+		switch key := keyAt(detail, 2); {
+		case key == "type" || key == "username" || key == "name":
+			return key
+		case key == "" && !strings.HasPrefix(detail.Message, "its secret"):
+			return "id"
+		}
+		return "secret"
+	})
+}
+
+func typeOptions(ctx context.Context) (options []ui.Option) {
+	for _, name := range []string{config.CredentialBearer, config.CredentialBasic, config.CredentialHeader, config.CredentialQuery} {
+		options = append(options, ui.Option{Value: name, Label: words.T(ctx, "settings.credential_type."+name)})
+	}
+	return options
+}
+
+func usersOf(ctx context.Context, credential admin.Credential) string {
+	if len(credential.UsedBy) == 0 {
+		return words.T(ctx, "settings.credentials.unused")
+	}
+	users := strings.Replace(strings.Join(credential.UsedBy, ", "), admin.EmailUser, words.T(ctx, "settings.credentials.email"), 1)
+	return words.T(ctx, "settings.credentials.used_by", "Users", users)
+}

@@ -1,0 +1,75 @@
+package settings
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/door/console/ui"
+	"toolgate/internal/door/console/words"
+	"toolgate/internal/store"
+)
+
+type keysTab struct {
+	form                    *ui.Form
+	made                    admin.Key
+	admins, others, revoked []admin.Key
+}
+
+func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
+	all, err := v.Admin.Keys(v.Ctx, whole())
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(all.Items, func(a, b admin.Key) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	tab := keysTab{form: form, made: made}
+	for _, key := range all.Items {
+		switch {
+		case key.RevokedAt != nil:
+			tab.revoked = append(tab.revoked, key)
+		case key.Kind == store.AdminKey:
+			tab.admins = append(tab.admins, key)
+		default:
+			tab.others = append(tab.others, key)
+		}
+	}
+	return showTab(v, keysPath, form.Status(), keys(tab))
+}
+
+func makeKey(v *ui.Visit) error {
+	form := v.Form("key")
+	key, err := v.Admin.CreateKey(v.Ctx, admin.Post[admin.NewKey]{Body: admin.NewKey{Admin: true, Name: form.Text("name")}})
+	if err == nil {
+		return showKeys(v, ui.NewForm("key"), key)
+	}
+	if err := form.Absorb(v.Ctx, err); err != nil {
+		return err
+	}
+	return showKeys(v, form, admin.Key{})
+}
+
+func askToRevokeKey(v *ui.Visit) error {
+	key, err := v.Admin.Key(v.Ctx, admin.Identified{ID: v.Request.PathValue("id")})
+	if err := cmp.Or(err, admin.Permit(v.Ctx, cmp.Or(key.Role, store.Admin))); err != nil {
+		return err
+	}
+	return ask(v, words.T(v.Ctx, "settings.keys.ask", "Name", keyTitle(key)), keyPurpose(v.Ctx, key)+". "+words.T(v.Ctx, "settings.keys.ask_hint"),
+		words.T(v.Ctx, "settings.keys.revoke"), keysPath)
+}
+
+func revokeKey(v *ui.Visit) error {
+	if _, err := v.Admin.RevokeKey(v.Ctx, admin.Identified{ID: v.Request.PathValue("id")}); err != nil {
+		return err
+	}
+	return v.Redirect(keysPath, words.T(v.Ctx, "settings.action.key_revoked"))
+}
+
+func keyTitle(key admin.Key) string { return cmp.Or(key.Name, key.Owner, key.ID) }
+
+func keyPurpose(ctx context.Context, key admin.Key) string {
+	if key.Kind == store.AdminKey {
+		return words.T(ctx, "settings.keys.with_role", "Role", roleName(ctx, key.Role))
+	}
+	return words.T(ctx, "settings.key_of."+string(key.Kind), "Owner", key.Owner)
+}
