@@ -31,6 +31,9 @@ func (v *Visit) SetSession(token string) { v.setCookie(sessionCookie, token, acc
 // SetLanguage remembers a choice that outweighs the browser's own.
 func (v *Visit) SetLanguage(code string) { v.setCookie(languageCookie, code, 365*24*time.Hour) }
 
+// Redrawing reports whether a page that is already shown is fetching itself again.
+func (v *Visit) Redrawing() bool { return v.Request.Header.Get(liveHeader) != "" }
+
 func (v *Visit) setFlash(text string) {
 	if text != "" {
 		v.setCookie(flashCookie, tool.Clip(text, maxFlash), time.Minute)
@@ -39,7 +42,7 @@ func (v *Visit) setFlash(text string) {
 
 func (v *Visit) takeFlash() string {
 	text := v.cookie(flashCookie)
-	if text == "" || v.Request.Header.Get(liveHeader) != "" {
+	if text == "" || v.Redrawing() {
 		return ""
 	}
 	v.setCookie(flashCookie, "", 0)

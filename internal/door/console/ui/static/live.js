@@ -29,6 +29,7 @@ export async function refresh(selector) {
     if (wanted) morph(present, wanted);
   }
   document.body.dataset.pulse = fetched.page.body.dataset.pulse;
+  document.body.dataset.source = fetched.page.body.dataset.source ?? source;
 }
 
 function outOfDate() {
