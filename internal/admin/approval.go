@@ -70,7 +70,11 @@ func (s *Service) Approval(ctx context.Context, in Identified) (Approval, error)
 	if err := Permit(ctx, store.Admin); err != nil {
 		return Approval{}, err
 	}
-	a, err := s.findApproval(ctx, in.ID)
+	return s.freshApproval(ctx, in.ID)
+}
+
+func (s *Service) freshApproval(ctx context.Context, id string) (Approval, error) {
+	a, err := s.findApproval(ctx, id)
 	if err != nil {
 		return Approval{}, err
 	}
@@ -143,7 +147,8 @@ type Rejection struct {
 	Reason string `json:"reason,omitzero" doc:"It reaches the model."`
 }
 
-// A Decision is what has become of a decided call so far.
+// A Decision is what has become of a decided call so far. An operator gets the
+// status alone, and has the result from [Service.Errand].
 type Decision struct {
 	ID string `json:"id"`
 	call.Answer
@@ -153,11 +158,14 @@ type Decision struct {
 // Approve runs a waiting call. Of decisions that race, the first wins and the
 // others are a [fault.Conflict].
 func (s *Service) Approve(ctx context.Context, in Approve) (Decision, error) {
+	if err := Permit(ctx, store.Operator); err != nil {
+		return Decision{}, err
+	}
 	wait, err := config.ParseWait(in.Wait, usualWait)
 	if err != nil {
 		return Decision{}, err
 	}
-	shown, err := s.Approval(ctx, Identified{in.ID})
+	shown, err := s.freshApproval(ctx, in.ID)
 	if err == nil {
 		err = s.Gate.Approve(ctx, in.ID, actorOf(ctx))
 	}
@@ -172,7 +180,7 @@ func (s *Service) Approve(ctx context.Context, in Approve) (Decision, error) {
 
 // Reject ends a waiting call unrun.
 func (s *Service) Reject(ctx context.Context, in Reject) (Decision, error) {
-	if err := Permit(ctx, store.Admin); err != nil {
+	if err := Permit(ctx, store.Operator); err != nil {
 		return Decision{}, err
 	}
 	reason := ""
@@ -194,7 +202,11 @@ func (s *Service) Reject(ctx context.Context, in Reject) (Decision, error) {
 
 func (s *Service) decision(ctx context.Context, id string, wait time.Duration, warnings []string) (Decision, error) {
 	outcome, err := s.Gate.Watch(ctx, id, wait)
-	return Decision{ID: id, Answer: outcome.Answer(s.Catalog.Limits().ModelTextSize), Warnings: warnings}, err
+	answer := outcome.Answer(s.Catalog.Limits().ModelTextSize)
+	if !seesMachineNames(ctx) {
+		answer.Text, answer.Data = "The call's status is "+string(answer.Status)+".", nil
+	}
+	return Decision{ID: id, Answer: answer, Warnings: warnings}, err
 }
 
 // Attention counts what waits for people.

@@ -105,15 +105,19 @@ func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], er
 	return pageFrom(calls, in.Paging, func(c store.Call) (string, Call) { return c.ID, ViewCall(c) }), err
 }
 
-// Dismiss records that someone has looked into an unknown outcome.
+// Dismiss records that someone has looked into an unknown outcome. An operator
+// gets back nothing of the call but its id.
 func (s *Service) Dismiss(ctx context.Context, in Identified) (Call, error) {
-	if err := Permit(ctx, store.Admin); err != nil {
+	if err := Permit(ctx, store.Operator); err != nil {
 		return Call{}, err
 	}
 	if err := s.Log.Dismiss(ctx, in.ID, actorOf(ctx)); err != nil {
 		return Call{}, err
 	}
 	c, err := s.Log.Get(ctx, in.ID)
+	if !seesMachineNames(ctx) {
+		return Call{ID: c.ID}, err
+	}
 	return ViewCall(c), err
 }
 

@@ -26,6 +26,20 @@ func (s *Service) Reviews(ctx context.Context, in Paging) (Page[Review], error) 
 	return pageOf(awaitingReview(s.Catalog.Snapshot()), in, func(t *catalog.Tool) (Review, error) { return viewReview(t), nil })
 }
 
+// Review returns one tool that waits to be accepted, named as SERVER/TOOL.
+func (s *Service) Review(ctx context.Context, in Named) (Review, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return Review{}, err
+	}
+	ref, _ := tool.ParseRef(in.Name)
+	snapshot := s.Catalog.Snapshot()
+	t := snapshot.Tool(ref)
+	if t == nil || !snapshot.Servers[ref.Server].AwaitsReview(t) {
+		return Review{}, fault.New(fault.NotFound, "Nothing waits for review as %s.", in.Name)
+	}
+	return viewReview(t), nil
+}
+
 // An Acceptance names what is accepted.
 type Acceptance struct {
 	Tool   string `json:"tool" doc:"SERVER/TOOL, or SERVER/* for all that wait."`

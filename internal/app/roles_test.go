@@ -17,6 +17,7 @@ func TestOnlyTheListedActionsAreOpenToOperatorsAndNoneToNobody(t *testing.T) {
 	forOperators := []string{
 		"Attention", "CancelApproval", "Pulse",
 		"Profiles", "Profile", "Skills",
+		"Approve", "Reject", "Dismiss", "Errand", "Errands",
 	}
 	g := startWith(t, "", servers{})
 	operator := admin.AsUser(t.Context(), store.User{Email: "desk@example.com", Role: store.Operator})

@@ -14,7 +14,11 @@ import (
 )
 
 const tour = `
-The demo clinic is open at %[1]s
+The demo clinic is open. This link signs you in:
+
+  %[1]s
+
+There, choose "Try a call": ask as the agent Reception to cancel booking 1, then approve it.
 
   schedule   four tools, behind a tunnel
   printer    two tools, over HTTP with a credential
@@ -37,9 +41,9 @@ See how it stands, change a right, use it, and read the log:
   %[5]s call schedule/book_slot --as website '{"doctor": "dentist", "time": "10:00", "patient": "a visitor"}'
   %[5]s calls
 
-Have reception cancel that booking. The call waits, and runs only when you approve it:
+Have reception cancel a booking. The call waits, and runs only when you approve it:
 
-  %[5]s call schedule/cancel_booking --as reception '{"booking": 1}'
+  %[5]s call schedule/cancel_booking --as reception '{"booking": 2}'
   %[5]s approval list
   %[5]s approval approve $(%[5]s approval list --quiet)
 
@@ -57,12 +61,17 @@ func showTour(ctx context.Context, s *screen, clinic *demo.Clinic, gateway *url.
 		logger.Warn("the demo did not come online", "reason", err)
 		return
 	}
+	link, err := clinic.Link(ctx)
+	if err != nil {
+		logger.Warn("the demo could not make its link", "reason", err)
+		return
+	}
 	program := commandFor(os.Args[0])
 	if gateway.Host != defaultAddress {
 		program = "TOOLGATE_URL=" + paste.QuoteSh(gateway.String()) + " " + program
 	}
 	freeSlots := paste.QuoteSh(gateway.String() + "/api/v1/tools/schedule__free_slots")
-	s.text(fmt.Sprintf(tour, gateway, freeSlots, clinic.Key, paste.ClaudeCommand(gateway, clinic.Key), program))
+	s.text(fmt.Sprintf(tour, link, freeSlots, clinic.Key, paste.ClaudeCommand(gateway, clinic.Key), program))
 }
 
 // builtByGoRun matches where go run leaves a program: in its work folder, or in its cache.

@@ -16,13 +16,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"toolgate/internal/admin"
 	"toolgate/internal/config"
 	"toolgate/internal/secret"
 	"toolgate/internal/tunnel"
-	"toolgate/internal/version"
 )
 
 const (
@@ -30,6 +27,8 @@ const (
 	Agent = "reception"
 	// hallmark is the credential by which a demo knows its own data folder.
 	hallmark = "demo-printer"
+	// visitor is the owner whom the demo's link signs in.
+	visitor = "demo@example.com"
 
 	onlineTimeout = 20 * time.Second
 	onlinePoll    = 20 * time.Millisecond
@@ -135,26 +134,15 @@ func (c *Clinic) Online(ctx context.Context) error {
 	return nil
 }
 
+// Link returns an address that signs its holder in, and leads to what needs a
+// decision. A gateway voids such links as it starts, so ask once it serves.
+func (c *Clinic) Link(ctx context.Context) (string, error) {
+	link, err := c.admin.VisitLink(admin.As(ctx, "serve --demo"), visitor)
+	return link.URL + "?next=/approvals", err
+}
+
 // Close stops the clinic's servers, and waits for them.
 func (c *Clinic) Close() {
 	c.stop()
 	c.running.Wait()
 }
-
-func newServer(name string) *mcp.Server {
-	return mcp.NewServer(&mcp.Implementation{Name: name, Version: version.Number}, nil)
-}
-
-func overHTTP(server *mcp.Server) http.Handler {
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
-}
-
-// offer makes a plain function a tool. The SDK takes its schemas from the types.
-func offer[In, Out any](server *mcp.Server, tool *mcp.Tool, run func(In) (Out, error)) {
-	mcp.AddTool(server, tool, func(_ context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
-		out, err := run(in)
-		return nil, out, err
-	})
-}
-
-func readOnly() *mcp.ToolAnnotations { return &mcp.ToolAnnotations{ReadOnlyHint: true} }

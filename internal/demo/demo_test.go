@@ -28,14 +28,15 @@ func TestABookingHoldsItsTimeUntilItIsCancelled(t *testing.T) {
 	const visit = `{"doctor":"dentist","time":"10:00","patient":"a visitor"}`
 	play(t, mcptest.Connect(t, server.URL, "", mcpwire.Newest), []step{
 		{"list_doctors", `{}`, "ok", `"today":"2030-12-31"`},
-		{"book_slot", visit, "ok", `"booking":1,"date":"2031-01-01"`},
+		{"cancel_booking", `{"booking":1}`, "ok", "Demo patient 1"},
+		{"book_slot", visit, "ok", `"booking":4,"date":"2031-01-01"`},
 		{"book_slot", visit, "error", "not free"},
 		{"free_slots", `{"doctor":"dentist"}`, "ok", `["09:00","11:00"`},
 		{"free_slots", `{"doctor":"dentist","date":"2031-01-02"}`, "ok", "10:00"},
 		{"free_slots", `{"doctor":"pediatrician"}`, "ok", "10:00"},
-		{"cancel_booking", `{"booking":1}`, "ok", "a visitor"},
-		{"cancel_booking", `{"booking":1}`, "error", "no booking 1"},
-		{"book_slot", visit, "ok", `"booking":2`},
+		{"cancel_booking", `{"booking":4}`, "ok", "a visitor"},
+		{"cancel_booking", `{"booking":4}`, "error", "no booking 4"},
+		{"book_slot", visit, "ok", `"booking":5`},
 
 		{"free_slots", `{"doctor":"vet"}`, "error", "list_doctors"},
 		{"free_slots", `{"doctor":"dentist","date":"2030-12-31"}`, "error", "from 2031-01-01 to 2031-01-14"},

@@ -41,11 +41,11 @@ func newPrinter(token string) http.Handler {
 }
 
 type ticket struct {
-	Text string `json:"text" jsonschema:"What the ticket says."`
+	Text string `json:"text" title:"Ticket text" jsonschema:"What the ticket says."`
 }
 
 type job struct {
-	ID int `json:"job"`
+	ID int `json:"job" title:"Job number"`
 	ticket
 }
 

@@ -22,7 +22,7 @@ const (
 type doctor struct {
 	ID    string   `json:"id"`
 	Room  int      `json:"room"`
-	Times []string `json:"times" jsonschema:"When appointments start, on every day."`
+	Times []string `json:"times" title:"Hours" jsonschema:"When appointments start, on every day."`
 }
 
 type slot struct{ doctor, date, time string }
@@ -43,6 +43,7 @@ func newSchedule(now func() time.Time) http.Handler {
 		{"pediatrician", 2, []string{"08:30", "09:00", "09:30", "10:00"}},
 		{"cardiologist", 3, []string{"13:00", "15:00", "17:00"}},
 	}}
+	s.seed()
 	server := newServer("schedule")
 	offer(server, &mcp.Tool{
 		Name: "list_doctors", Title: "Doctors", Annotations: readOnly(),
@@ -57,6 +58,14 @@ func newSchedule(now func() time.Time) http.Handler {
 	return overHTTP(server)
 }
 
+// seed makes the bookings 1 to 3, so that a visitor has something to cancel.
+func (s *schedule) seed() {
+	for i, d := range s.doctors {
+		first := appointment{day{d.ID, s.dateIn(daysAhead)}, d.Times[0], fmt.Sprintf("Demo patient %d", i+1)}
+		_, _ = s.book(first) // every time is still free
+	}
+}
+
 type staff struct {
 	Today   string   `json:"today"`
 	Doctors []doctor `json:"doctors"`
@@ -65,13 +74,13 @@ type staff struct {
 func (s *schedule) listDoctors(struct{}) (staff, error) { return staff{s.dateIn(0), s.doctors}, nil }
 
 type day struct {
-	Doctor string `json:"doctor" jsonschema:"An id from list_doctors, such as dentist."`
-	Date   string `json:"date,omitempty" jsonschema:"YYYY-MM-DD, from tomorrow on. Left out, tomorrow."`
+	Doctor string `json:"doctor" title:"Doctor" example:"\"dentist\"" jsonschema:"An id from list_doctors, such as dentist."`
+	Date   string `json:"date,omitempty" title:"Day" jsonschema:"YYYY-MM-DD, from tomorrow on. Left out, tomorrow."`
 }
 
 type freeTimes struct {
 	day
-	Slots []string `json:"slots"`
+	Slots []string `json:"slots" title:"Free times"`
 }
 
 func (s *schedule) freeSlots(in day) (freeTimes, error) {
@@ -98,12 +107,12 @@ func (s *schedule) freeLocked(in day) (freeTimes, error) {
 
 type appointment struct {
 	day
-	Time    string `json:"time" jsonschema:"HH:MM, one that free_slots gave."`
-	Patient string `json:"patient" jsonschema:"Who is coming."`
+	Time    string `json:"time" title:"Time" example:"\"10:00\"" jsonschema:"HH:MM, one that free_slots gave."`
+	Patient string `json:"patient" title:"Patient" jsonschema:"Who is coming."`
 }
 
 type bookingID struct {
-	ID int `json:"booking" jsonschema:"The booking's number."`
+	ID int `json:"booking" title:"Booking number" example:"1" jsonschema:"The demo starts with the bookings 1, 2 and 3."`
 }
 
 type booking struct {
@@ -133,7 +142,7 @@ func (s *schedule) book(in appointment) (booking, error) {
 }
 
 type cancellation struct {
-	Cancelled booking `json:"cancelled"`
+	Cancelled booking `json:"cancelled" title:"Cancelled booking"`
 }
 
 func (s *schedule) cancel(in bookingID) (cancellation, error) {

@@ -65,7 +65,7 @@ func (f ApprovalFilter) query() (q query) {
 }
 
 // approvalRows joins the two tables under names that do not clash.
-const approvalRows = ` FROM calls JOIN (SELECT call_id, fingerprint, likeness, key_hash, expires_at, address, definition, session,
+const approvalRows = ` FROM calls JOIN (SELECT call_id, fingerprint, likeness, key_hash, expires_at, size, address, definition, session,
 	arguments AS whole_arguments, context AS whole_context FROM approvals) AS a ON call_id = id`
 
 // twinned looks ten minutes back from the call's start.
