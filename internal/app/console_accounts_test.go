@@ -68,7 +68,8 @@ func TestFormsFromAnotherSiteAreRefused(t *testing.T) {
 func TestSigningOutEndsTheSessionForEveryCopyOfIt(t *testing.T) {
 	t.Parallel()
 	g := start(t)
-	session, err := g.Admin.Accounts.SignIn(t.Context(), g.signIn(store.Owner).get("/password").match(`owner@example\.com`), password, "")
+	g.signIn(store.Owner)
+	session, err := g.Admin.Accounts.SignIn(t.Context(), "owner@example.com", password, "")
 	must(t, err)
 	b := g.stranger()
 	b.header.Set("Cookie", "toolgate_session="+session)
@@ -154,7 +155,7 @@ func TestAnAdminNeitherBecomesNorControlsAnOwner(t *testing.T) {
 	}
 	b.get("/settings/people/owner@example.com").want(http.StatusForbidden)
 	b.post("/settings/people/admin@example.com", "role", "owner").want(http.StatusForbidden)
-	b.post("/settings/keys", "name", "owner@example.com").want(http.StatusUnprocessableEntity, "Name: must have no @")
+	b.post("/settings/keys", "name", "owner@example.com").want(http.StatusUnprocessableEntity, "new key: must have no @")
 
 	// A reset link made for a lesser role is no way into a greater one.
 	g.signIn(store.Operator)

@@ -125,6 +125,7 @@ func TestAKeyIsShownOnceAndItsRecordOutlivesIt(t *testing.T) {
 	lacks(t, b.get("/settings/keys").html+b.get("/settings/audit").html+b.get(revoke).want(http.StatusOK, "cannot be undone").html, key, "<i>")
 	refused(t, g.rest(key, "GET /keys", "").Reply, http.StatusOK)
 	b.post(revoke).want(http.StatusOK, "1 key <i>deploy</i>", "revoked today")
+	b.get("/settings/audit").want(http.StatusOK, "Key revoked", "Admin key · <i>deploy</i>")
 	refused(t, g.rest(key, "GET /keys", "").Reply, http.StatusUnauthorized)
 }
 

@@ -70,6 +70,8 @@ func remark(ctx context.Context, entry admin.Entry) string {
 	switch kind, _, _ := strings.Cut(entry.Action, "."); {
 	case detail == admin.SecretSet:
 		return words.T(ctx, "settings.audit.secret_set")
+	case kind == "key":
+		return keyRemark(ctx, detail)
 	case kind == "call":
 		return strings.Replace(detail, " by ", " · ", 1) // TOOL by AGENT
 	case detail != "" && slices.Contains([]string{"user", "invitation", "reset", "visit"}, kind):
@@ -80,6 +82,18 @@ func remark(ctx context.Context, entry admin.Entry) string {
 		return strings.Join(names, " → ")
 	}
 	return detail
+}
+
+// keyRemark words "admin NAME" and "KIND OWNER NAME".
+func keyRemark(ctx context.Context, detail string) string {
+	kind, name, _ := strings.Cut(detail, " ")
+	purpose := words.T(ctx, "settings.keys.admin")
+	if store.KeyKind(kind) != store.AdminKey {
+		key := admin.Key{Kind: store.KeyKind(kind)}
+		key.Owner, name, _ = strings.Cut(name, " ")
+		purpose = keyPurpose(ctx, key)
+	}
+	return strings.TrimSuffix(purpose+" · "+name, " · ")
 }
 
 type diffLine struct{ class, text string }

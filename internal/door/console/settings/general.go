@@ -35,7 +35,7 @@ func limitsOf(limits *config.Limits) (all []limit) {
 func (l limit) name() string { return "limits." + l.key }
 
 func (l limit) read(ctx context.Context, form *ui.Form) {
-	if withUnit, ok := l.value.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if withUnit, ok := reflect.TypeAssert[encoding.TextUnmarshaler](l.value.Addr()); ok {
 		form.Parse(ctx, l.name(), withUnit)
 	} else if number, err := strconv.Atoi(form.Text(l.name())); err == nil {
 		l.value.SetInt(int64(number))

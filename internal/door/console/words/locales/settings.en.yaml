@@ -56,7 +56,7 @@ settings:
     catalog_refresh: Reread a server's tools every
   notices:
     email: Email
-    email_lead: A letter goes out when a call waits for a decision, or a server stops answering.
+    email_lead: An email goes out when a call waits for a decision, or a server stops answering.
     smtp: Mail server
     from: Sender
     login: Sign in with
@@ -133,6 +133,8 @@ settings:
     agent: Key of the agent {{.Owner}}
     connector: Connector token of the server {{.Owner}}
   keys:
+    admin: Admin key
+    name: Name of a new key
     admins: Admin keys
     admins_lead: For the command line and the API. A key may do what its maker may, and is revoked when they lose that role.
     with_role: "Role: {{.Role}}"
