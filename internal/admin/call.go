@@ -89,17 +89,26 @@ func (f CallFilter) Matches(c Call) bool {
 		(c.NeedsLook || !f.NeedsLook) && !c.StartedAt.Before(f.Since) && (f.Until.IsZero() || c.StartedAt.Before(f.Until))
 }
 
+// permitted returns the filter as the store takes it, to someone who may read the log.
+func (f CallFilter) permitted(ctx context.Context) (store.CallFilter, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return store.CallFilter{}, err
+	}
+	if f.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(f.Status)) {
+		return store.CallFilter{}, fault.New(fault.Invalid, "There is no status %q. The statuses are %v.", f.Status, tool.Statuses())
+	}
+	return store.CallFilter{
+		ID: call.Storable(f.ID), Agent: call.Storable(f.Agent), Conversation: call.Storable(f.Conversation),
+		Server: call.Storable(f.Server), Tool: call.Storable(f.Tool), Before: call.Storable(f.Cursor),
+		Status: tool.Status(f.Status), NeedsLook: f.NeedsLook, Since: f.Since, Until: f.Until,
+	}, nil
+}
+
 // Calls returns a page of the log, newest first.
 func (s *Service) Calls(ctx context.Context, in CallFilter) (page Page[Call], err error) {
-	if err := Permit(ctx, store.Admin); err != nil {
+	filter, err := in.permitted(ctx)
+	if err != nil {
 		return page, err
-	}
-	if in.Status != "" && !slices.Contains(tool.Statuses(), tool.Status(in.Status)) {
-		return page, fault.New(fault.Invalid, "There is no status %q. The statuses are %v.", in.Status, tool.Statuses())
-	}
-	filter := store.CallFilter{
-		ID: in.ID, Agent: in.Agent, Conversation: in.Conversation, Server: in.Server, Tool: in.Tool,
-		Status: tool.Status(in.Status), NeedsLook: in.NeedsLook, Since: in.Since, Until: in.Until, Before: in.Cursor,
 	}
 	calls, err := store.Get(ctx, s.DB, func(tx *store.Tx) ([]store.Call, error) { return tx.Calls(filter, in.Limit+1) })
 	return pageFrom(calls, in.Paging, func(c store.Call) (string, Call) { return c.ID, ViewCall(c) }), err

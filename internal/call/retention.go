@@ -14,9 +14,12 @@ const (
 	deleteTogether = 500
 )
 
-// Run keeps the log within its retention, until ctx ends.
+// Run keeps the log summarised and within its retention, until ctx ends.
 func (l *Log) Run(ctx context.Context) {
 	for {
+		if err := l.Summarise(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			l.logger.Error("could not summarise the log of calls", "error", err)
+		}
 		if err := l.Tidy(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			l.logger.Error("could not tidy the log of calls", "error", err)
 		}
@@ -24,6 +27,15 @@ func (l *Log) Run(ctx context.Context) {
 		case <-time.After(tidyEvery):
 		case <-ctx.Done():
 			return
+		}
+	}
+}
+
+// Summarise brings the summaries up to the calls that have settled by now.
+func (l *Log) Summarise(ctx context.Context, now time.Time) error {
+	for {
+		if more, err := l.db.Summarise(ctx, now); err != nil || !more {
+			return err
 		}
 	}
 }
@@ -40,6 +52,7 @@ func (l *Log) Tidy(ctx context.Context, now time.Time) error {
 		{limits.ResultRetention, (*store.Tx).DeleteOldWholes},
 		{limits.ResultRetention, (*store.Tx).DeleteOldIdempotencyKeys},
 		{limits.LogRetention, (*store.Tx).DeleteOldCalls},
+		{limits.LogRetention, (*store.Tx).DeleteOldSummaries},
 		{limits.AuditRetention, (*store.Tx).DeleteOldEntries},
 	} {
 		for deleted := deleteTogether; deleted >= deleteTogether; {

@@ -82,6 +82,11 @@ type CallFilter struct {
 }
 
 func (f CallFilter) query() (q query) {
+	f.narrow(&q)
+	return q
+}
+
+func (f CallFilter) narrow(q *query) {
 	q.match("id =", f.ID)
 	q.match("id <", f.Before)
 	q.match("agent =", f.Agent)
@@ -101,7 +106,6 @@ func (f CallFilter) query() (q query) {
 	if !f.Until.IsZero() {
 		q.match("id <", firstID(callPrefix, f.Until))
 	}
-	return q
 }
 
 // Calls returns up to limit calls, newest first.

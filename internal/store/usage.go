@@ -32,7 +32,7 @@ func (tx *Tx) tally(calls []Call) error {
 			return err
 		}
 	}
-	return nil
+	return tx.summariseLate(calls)
 }
 
 func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
