@@ -21,6 +21,7 @@ const adminTimeout = 10 * time.Second
 type gateway struct {
 	*process
 	adminKey string
+	database string // its file
 	client   *http.Client
 }
 
@@ -38,6 +39,7 @@ func (r *rig) startGateway(ctx context.Context, config string) (*gateway, error)
 	transport.MaxIdleConnsPerHost = fillers
 	g := &gateway{
 		adminKey: secret.NewToken("tg_admin_"),
+		database: filepath.Join(folder, "data", "toolgate.db"),
 		client:   &http.Client{Transport: transport, Timeout: adminTimeout},
 	}
 	cmd := r.command(ctx, "toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(folder, "data"), "--config", file)

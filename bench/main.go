@@ -30,7 +30,7 @@ type scenario struct {
 
 // scenarios lists them all. Each has a file of its own.
 func scenarios() []scenario {
-	return []scenario{callsScenario(), approvalsScenario()}
+	return []scenario{callsScenario(), approvalsScenario(), consoleScenario()}
 }
 
 type options struct {
@@ -38,6 +38,8 @@ type options struct {
 	rounds   int
 	duration time.Duration
 	waiting  int
+	servers  int
+	logged   int
 }
 
 func (o options) wants(name string) bool { return slices.Contains(o.cases, name) }
@@ -49,6 +51,8 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 5, "how often to measure each case")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long a case runs in one round")
 	flag.IntVar(&o.waiting, "waiting", 10_000, "how many calls wait for a person in the cases waiting and wake")
+	flag.IntVar(&o.servers, "servers", 100, "how many servers there are in the case console")
+	flag.IntVar(&o.logged, "logged", 1_000_000, "how many calls the log holds in the case console")
 	flag.Parse()
 	o.cases = strings.Split(*cases, ",")
 
@@ -102,6 +106,9 @@ func (o options) check() error {
 	}
 	if o.rounds < 1 || o.duration < time.Millisecond {
 		return errors.New("-rounds must be at least 1, and -duration at least 1ms")
+	}
+	if o.wants("console") && (o.servers < 1 || o.logged < 1) {
+		return errors.New("-servers and -logged must be at least 1")
 	}
 	if most := waitingAgents * (config.Limits{}).WithDefaults().WaitingCalls; o.waiting < 0 || o.waiting > most {
 		return fmt.Errorf("-waiting must be from 0 to %d, which is the limit of %d agents", most, waitingAgents)

@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json" // its cost is part of every ratio; see ../README.md
+	"flag"
+	"fmt"
 	"log"
 	"net/http"
 	"strconv"
@@ -22,19 +24,30 @@ const (
 	greeting = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`
 	echoes   = `"description":"Returns its text.","inputSchema":{"type":"object",` +
 		`"properties":{"text":{"type":"string","description":"The text to return."}},"required":["text"]}`
-	catalog = `{"tools":[{"name":"echo",` + echoes + `,"annotations":{"readOnlyHint":true}},` +
-		`{"name":"write",` + echoes + `,"annotations":{"readOnlyHint":false}}]}`
+	twoTools = `{"name":"echo",` + echoes + `,"annotations":{"readOnlyHint":true}},` +
+		`{"name":"write",` + echoes + `,"annotations":{"readOnlyHint":false}}`
 )
 
 func main() {
-	s := &server{buffers: sync.Pool{New: func() any { return new(bytes.Buffer) }}}
+	tools := flag.Int("tools", 2, "how many tools to list; only the first two can be called")
+	flag.Parse()
+	s := &server{catalog: catalogOf(*tools), buffers: sync.Pool{New: func() any { return new(bytes.Buffer) }}}
 	mux := http.NewServeMux() // its 405 to a GET says that there is no stream of notices
 	mux.HandleFunc("POST /mcp", s.post)
 	mux.HandleFunc("DELETE /mcp", s.endSession)
 	log.Fatal(loopback.Serve(mux))
 }
 
+func catalogOf(tools int) string {
+	catalog := bytes.NewBufferString(`{"tools":[` + twoTools)
+	for n := 2; n < tools; n++ {
+		fmt.Fprintf(catalog, `,{"name":"tool_%d",%s,"annotations":{"readOnlyHint":%t}}`, n, echoes, n%2 == 0)
+	}
+	return catalog.String() + `]}`
+}
+
 type server struct {
+	catalog  string
 	sessions sync.Map
 	buffers  sync.Pool
 }
@@ -77,13 +90,13 @@ func (s *server) post(w http.ResponseWriter, r *http.Request) {
 	}
 
 	buffer.Reset() // the request holds copies
-	req.answer(buffer)
+	req.answer(buffer, s.catalog)
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
 	w.Write(buffer.Bytes())
 }
 
-func (r *request) answer(out *bytes.Buffer) {
+func (r *request) answer(out *bytes.Buffer, catalog string) {
 	out.WriteString(`{"jsonrpc":"2.0","id":`)
 	out.Write(r.ID)
 	switch text := r.Params.Arguments.Text; {
