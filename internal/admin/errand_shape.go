@@ -29,7 +29,7 @@ func newShape(root jsontext.Value) *shape { return shapeOf(root, []jsontext.Valu
 func shapeOf(root jsontext.Value, schemas []jsontext.Value) *shape {
 	s := &shape{root: root, properties: map[string][]jsontext.Value{}, below: map[string]*shape{}}
 	schemas = slices.Clip(schemas)
-	for i := 0; i < min(len(schemas), maxShapeParts); i++ {
+	for i := 0; i < len(schemas) && i < maxShapeParts; i++ {
 		part := rawjson.Members(schemas[i])
 		s.parts = append(s.parts, part)
 		for _, property := range part.Object("properties") {
