@@ -32,7 +32,7 @@ require (
 
 require github.com/hashicorp/go-envparse v0.1.0
 
-require github.com/yuin/goldmark v1.8.8 // indirect
+require github.com/yuin/goldmark v1.8.8
 
 require (
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0

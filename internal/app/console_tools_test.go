@@ -27,6 +27,7 @@ func TestAServersCardFollowsItsState(t *testing.T) {
 
 	shop.Close()
 	down := b.post("/tools/shop/check").want(http.StatusOK, "Shop NOT RESPONDING", "Contact was lost", "Last successful call: ", "Reception lost 2 tools", "Call manually The server is not responding.", "Shop unavailable")
+	contains(t, down.html, "Contact was lost <time")
 	equal(t, "the offline card is first", strings.Index(down.html, `id="server-shop"`) < strings.Index(down.html, `id="server-crm"`), true)
 
 	b.post("/tools/crm/disable").want(http.StatusOK, "Crm DISABLED", "Enable")

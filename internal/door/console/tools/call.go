@@ -16,6 +16,7 @@ import (
 	"toolgate/internal/door/console/schemaform"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
+	"toolgate/internal/fault"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/tool"
 )
@@ -128,10 +129,15 @@ func (t *trial) call(v *ui.Visit) error {
 	}
 	began := time.Now()
 	answer, err := v.Admin.Try(v.Ctx, admin.Post[admin.Trial]{Body: in})
-	if err == nil {
+	switch {
+	case err == nil:
 		t.answer, t.sent, t.elapsed = &answer, in.Arguments, time.Since(began)
+	case fault.Is(err, fault.TooLarge):
+		t.form.Fail("", fault.From(err).Message)
+	default:
+		return t.form.Absorb(v.Ctx, err)
 	}
-	return t.form.Absorb(v.Ctx, err)
+	return nil
 }
 
 // object reads a field that holds a JSON object. Left empty, it is the empty one.

@@ -105,7 +105,7 @@ tools:
     prefix_hint: Models see PREFIX__TOOL, so changing it renames every function.
     no_prefix: No prefix
     log: What the log keeps
-    log_full: Arguments and results too
+    log_full: Calls with their data
     log_metadata: No arguments or results
     review: Review new and changed tools
     review_hint: Agents do not see such a tool until an admin accepts it.
@@ -155,7 +155,7 @@ tools:
     submit: Call
     no_test: This is no test. The tool really runs, and may change data.
     as: Call as
-    as_admin: Myself, past agents' rights
+    as_admin: Myself, with no agent
     context: Context
     context_hint: Optional JSON for the agent's presets and rules.
     as_json: Edit as JSON
@@ -185,6 +185,10 @@ gateway:
   server_url: must be an http:// or https:// address with no spaces, such as https://crm
   server_url_needed: is needed, unless the server has
   never_connected: no connector has connected since the gateway started
+  connector_stopped: the connector was stopped
+  connector_revoked: the connector's token is no longer valid
+  connector_broke: the link to the connector broke
+  task_only: it can only be called as a task
   not_checked: it has not been checked yet
   server_silent: it did not answer within
   not_ticked: it is not in the server's `only` list
