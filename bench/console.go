@@ -122,6 +122,7 @@ func (v *visitor) send(ctx context.Context, method, path string, form url.Values
 func pages() []page {
 	return []page{
 		{path: "/tools"},
+		{path: "/tools/server-0"},
 		{path: "/agents"},
 		{path: "/agents/agent-0", links: `/agents/agent-0/\w+`, most: 5},
 		{path: "/approvals"},

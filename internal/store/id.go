@@ -17,9 +17,9 @@ func firstID(prefix string, at time.Time) string {
 	return fmt.Sprintf("%s%014x", prefix, max(at.UnixMicro(), 0))
 }
 
-// timeOf returns the time that an id begins with, or 1970 if it is no such id.
-func timeOf(prefix, id string) time.Time {
+// startOf returns the time that a call's id begins with, or 1970 if it is no such id.
+func startOf(id string) time.Time {
 	var at int64
-	_, _ = fmt.Sscanf(id, prefix+"%14x", &at)
+	_, _ = fmt.Sscanf(id, callPrefix+"%14x", &at)
 	return time.UnixMicro(at).UTC()
 }

@@ -8,8 +8,8 @@ import (
 
 // One search does no more than this, whatever it finds and however long the log is.
 const (
-	maxExamined  = 10_000
-	maxStretches = 100
+	maxExamined  = 5000
+	maxStretches = 40
 )
 
 // Found is what one search of the log came to.
@@ -31,7 +31,7 @@ func (tx *Tx) SearchCalls(f CallFilter, limit int) (found Found, _ error) {
 		return found, err
 	}
 	giveUp := func(before string) (Found, error) {
-		return Found{found.Calls, before, timeOf(callPrefix, before)}, nil
+		return Found{found.Calls, before, startOf(before)}, nil
 	}
 	budget := maxExamined
 	for i, s := range stretches {
@@ -83,8 +83,8 @@ func (tx *Tx) stretches(f CallFilter) ([]stretch, error) {
 		return nil, err
 	}
 	latest := until.Add(-time.Microsecond)
-	if before := f.within(stretch{}).Before; before != "" && timeOf(callPrefix, before).Before(latest) {
-		latest = timeOf(callPrefix, before)
+	if before := f.within(stretch{}).Before; before != "" && startOf(before).Before(latest) {
+		latest = startOf(before)
 	}
 	older, err := list(tx, func(s *stretch) []any { return []any{(*micros)(&s.since), (*micros)(&s.until)} },
 		`SELECT first_at, CASE WHEN last_at < $4 THEN last_at + 1 ELSE $4 END FROM call_summaries

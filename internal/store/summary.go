@@ -188,7 +188,7 @@ func (tx *Tx) startAfter(since time.Time, n int) (*time.Time, error) {
 	if id == nil {
 		return nil, err
 	}
-	return new(timeOf(callPrefix, *id).Add(time.Microsecond)), nil
+	return new(startOf(*id).Add(time.Microsecond)), nil
 }
 
 // Summarise takes in the next calls that have settled by now, and reports

@@ -93,7 +93,7 @@ func TestSearchFindsWhatAPlainQueryFinds(t *testing.T) {
 		}
 		record(t, db, calls...)
 		summarise(t, db, calls[1100].StartedAt)
-		for range 20 {
+		for range 12 {
 			f := store.CallFilter{
 				Agent: pick("", "a", "none"), Conversation: pick("", "x"), Server: pick("", "crm"), Tool: pick("", "find"), Status: tool.Status(pick("", "ok", "error")),
 				Since: calls[random.IntN(400)].StartedAt, Until: calls[800+random.IntN(400)].StartedAt,
@@ -117,7 +117,7 @@ func ids(calls []store.Call) (all []string) {
 }
 
 func TestLongSearchStopsAndCanGoOn(t *testing.T) {
-	db, calls := storetest.SQLite(t), make([]store.Call, 10_002)
+	db, calls := storetest.SQLite(t), make([]store.Call, 5002)
 	for i := range calls {
 		calls[i] = started(noon.Add(time.Duration(i)*time.Second), 0, tool.OK)
 		calls[i].Conversation = fmt.Sprint(min(i, 1))

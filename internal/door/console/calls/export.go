@@ -87,7 +87,7 @@ func writeCalls(ctx context.Context, w io.Writer, limit int, search func(cursor 
 
 func headings(ctx context.Context) []string {
 	all := []string{fmt.Sprintf("%s (%s)", label(ctx, "started"), words.Zone(ctx))}
-	for _, name := range strings.Fields("agent admin server tool status took_ms conversation rule decided_by reason arguments result call_id") {
+	for name := range strings.FieldsSeq("agent admin server tool status took_ms conversation rule decided_by reason arguments result call_id") {
 		all = append(all, label(ctx, name))
 	}
 	return all
