@@ -9,7 +9,7 @@ function reportZone() {
   if (zone === document.body.dataset.zone) return;
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing on plain HTTP
   document.cookie = `toolgate_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
-  if (document.querySelector("time")) refresh("main");
+  if (document.querySelector("time")) refresh("#nav, main");
 }
 
 /** @param {Element} button */
@@ -34,7 +34,10 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") document.querySelector(".account")?.removeAttribute("open");
+  const menu = document.querySelector(".account[open]");
+  if (key !== "Escape" || !menu) return;
+  if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
+  menu.removeAttribute("open");
 });
 
 document.addEventListener("submit", (event) => {

@@ -8,28 +8,38 @@ const offlineAfterMs = 4000;
 
 /** @type {Record<string, number>} */
 let latest = {};
+/**
+ * The pulse that the page was last redrawn for. The page may be newer, and is then not out of date.
+ * @type {typeof latest | undefined}
+ */
+let answered;
 let catchingUp = false;
 /** Rises whenever a form changes the page, after which an older copy must not be drawn. */
 let edition = 0;
 
 export function pageChanged() {
   edition++;
+  answered = undefined;
   catchUp();
 }
 
-/** @param {string} selector the elements to redraw */
-export async function refresh(selector) {
+/**
+ * Reports whether it drew the page anew.
+ * @param {string} selector the elements to redraw. They must cover the live ones, which count as current after it.
+ */
+export async function refresh(selector = "[data-live]") {
   const { source } = document.body.dataset;
   const began = edition;
-  const fetched = source && (await fetchPage(source, { headers: { "Toolgate-Live": "1" } }));
-  if (!fetched || began !== edition) return;
+  const fetched = source && (await fetchPage(source, { headers: { "Toolgate-Live": "1" } }).catch(() => {}));
+  if (!fetched || began !== edition) return false;
   // What the page showed may be gone, and then the whole of it gives way to the error.
-  for (const present of document.querySelectorAll(fetched.response.ok ? selector : "main")) {
+  for (const present of document.querySelectorAll(fetched.response.ok ? selector : "#nav, main")) {
     const wanted = fetched.page.getElementById(present.getAttribute("id") ?? "");
     if (wanted) morph(present, wanted);
   }
   document.body.dataset.pulse = fetched.page.body.dataset.pulse;
   document.body.dataset.source = fetched.page.body.dataset.source ?? source;
+  return true;
 }
 
 function outOfDate() {
@@ -41,15 +51,9 @@ function outOfDate() {
 async function catchUp() {
   if (catchingUp || !document.body.dataset.source) return;
   catchingUp = true;
-  while (!document.hidden && outOfDate()) {
+  while (!document.hidden && latest !== answered && outOfDate()) {
     const known = latest;
-    await refresh("[data-live]").then(
-      () => {
-        // The page may be newer than the last pulse that came, and is then not out of date.
-        if (latest === known) latest = {};
-      },
-      () => {},
-    );
+    if (await refresh()) answered = known;
     await new Promise((resume) => setTimeout(resume, pauseMs));
   }
   catchingUp = false;
@@ -80,7 +84,7 @@ export function keepLive() {
       warning ||= setTimeout(showOffline, offlineAfterMs, true);
       if (opened.readyState !== EventSource.CLOSED) return;
       // Something answered, but not with a stream: a proxy, or the sign-in page.
-      refresh("#nav").catch(() => {});
+      refresh();
       setTimeout(listen, offlineAfterMs);
     };
   };

@@ -5,7 +5,20 @@
  * @param {Element} wanted
  */
 export function morph(present, wanted) {
-  const viewersOwn = (/** @type {string} */ name) => name === "open" && present instanceof HTMLDetailsElement;
+  const focused = document.activeElement;
+  reshape(present, wanted);
+  // An element that changes its place loses the focus.
+  if (focused instanceof HTMLElement && focused !== document.activeElement)
+    focused.focus({ preventScroll: true });
+}
+
+/**
+ * @param {Element} present
+ * @param {Element} wanted
+ */
+function reshape(present, wanted) {
+  const viewersOwn = (/** @type {string} */ name) =>
+    name === "aria-busy" || (name === "open" && present instanceof HTMLDetailsElement);
   for (const { name } of [...present.attributes]) {
     if (!wanted.hasAttribute(name) && !viewersOwn(name)) present.removeAttribute(name);
   }
@@ -30,7 +43,7 @@ export function morph(present, wanted) {
     if (!(match instanceof Element && node instanceof Element)) {
       if (match.nodeValue !== node.nodeValue) match.nodeValue = node.nodeValue;
     } else if (!match.hasAttribute("data-keep")) {
-      morph(match, node);
+      reshape(match, node);
     }
   }
   while (next) {
