@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(folder)
 	binary = sync.OnceValues(func() (string, error) { return build(folder) })
+	defer chromium.stop()
 	m.Run()
 }
 

@@ -1,0 +1,148 @@
+//go:build unix
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/testenv"
+	"toolgate/internal/tool"
+)
+
+var screenshots = flag.String("screenshots", "", "a `folder` to save every screen of the console in, in each width, scheme and language")
+
+// A screen is a page, and who looks at it.
+type screen struct {
+	viewer  browser
+	address string
+	status  int
+}
+
+// busyConsole fills a gateway with a little of everything, and returns its screens by name.
+// Those that a link leads to are found by following links, so a new one is checked too.
+func busyConsole(t *testing.T) map[string]screen {
+	t.Helper()
+	d := startReception(t)
+	g := d.gateway
+	g.manage("PUT /credentials/crm-1", object{"type": "bearer", "token": "a token for the tests"}, nil)
+	g.addServer("xray", object{"transport": "tunnel", "title": "X-ray archive", "description": "Images from the second floor."})
+	newDeskProject(t).connect(g.url, g.addServer("waitlist", object{"transport": "tunnel", "title": "Waiting list", "review": true, "only": []string{"free_slots"}}))
+	g.awaitStatus("waitlist", admin.Online)
+	g.manage("PUT /agents/front", object{"title": "Front desk", "description": "Answers the phone.", "hold": "0s", "grants": object{
+		deskServer + "/*": "allow", deskServer + "/book_course": "confirm",
+		deskServer + "/cancel_booking": object{"right": "confirm", "rules": []object{{"when": "args.booking_no < 0", "then": "deny"}}},
+	}}, nil)
+
+	d.agent.call(d.function("free_slots"), object{"doctor_code": "dentist"}, tool.OK)
+	d.agent.call(d.function("free_slots"), object{}, tool.Invalid)
+	done := d.agent.call(d.function("cancel_booking"), object{"booking_no": 4217}, tool.Pending)
+	_, err := g.approve(done.CallID)
+	check(t, err)
+	d.agent.call(d.function("cancel_booking"), object{"booking_no": 4218}, tool.Pending)
+	d.agent.call(d.function("book_course"), object{
+		"patient_card": object{"full_name": "A patient\u200b", "policy_no": 9007199254740993},
+		"visit_list":   []object{{"visit_kind": "checkup", "length_min": 15}, {"visit_kind": "filling"}},
+		"tag_list":     []string{"https://clinic.example/a/long/address/with/no/space/in/it/at/which/a/line/could/be/broken"},
+	}, tool.Pending)
+	lost := d.agent.call(d.function("send_reminders"), object{}, tool.Unknown)
+	d.agent.recovers(d.function("free_slots"), object{"doctor_code": "surgeon"})
+
+	var invitation admin.Link
+	g.manage("POST /invitations", object{"email": emailOf("admin"), "role": "admin"}, &invitation)
+	owner, operator, stranger := g.openAs("owner"), g.openAs("operator"), openBrowser(t, g.url)
+	screens := map[string]screen{
+		"login":              {stranger, "/login", http.StatusOK},
+		"invitation":         {stranger, invitation.URL, http.StatusOK},
+		"not-found":          {owner, "/nowhere", http.StatusNotFound},
+		"approvals-done":     {owner, "/approvals/" + done.CallID, http.StatusOK},
+		"approvals-unknown":  {owner, "/approvals/" + lost.CallID, http.StatusOK},
+		"tools-nested-call":  {owner, "/tools/" + deskServer + "/call?tool=book_course", http.StatusOK},
+		"operator-approvals": {operator, "/approvals", http.StatusOK},
+		"operator-skills":    {operator, "/agents/front", http.StatusOK},
+	}
+	for name, page := range owner.crawl(screenOf) {
+		screens[name] = screen{owner, page.Address, http.StatusOK}
+	}
+	for _, deep := range []string{"tools-one-call", "agents-one-grant", "approvals-review", "calls-one", "settings-audit"} {
+		if _, found := screens[deep]; !found {
+			t.Errorf("no link leads to the screen %s, only to %v", deep, slices.Sorted(maps.Keys(screens)))
+		}
+	}
+	return screens
+}
+
+// Every screen is seen wide and narrow, and light and dark. The pairings, and
+// the language, take turns from one screen to the next.
+func TestConsoleScreensSuitEveryEyeHandAndWindow(t *testing.T) {
+	t.Parallel()
+	axe := readFile(t, filepath.Join(testenv.NodeModule(t, "axe-core"), "axe.min.js"))
+	screens := busyConsole(t)
+	widths, schemes, languages := []int64{laptop, phone}, []string{"light", "dark"}, []string{"en", "ru"}
+
+	for turn, name := range slices.Sorted(maps.Keys(screens)) {
+		s := screens[name]
+		b, language := s.viewer, languages[turn/2%2]
+		b.prefer(language)
+		b.visitFor(s.address, s.status)
+		_, err := evaluate[any](b, axe+";person.unfold()")
+		check(t, err)
+		for i, width := range widths {
+			scheme := schemes[(turn+i)%2]
+			b.resize(width)
+			b.paint(scheme)
+			for _, flaw := range slices.Concat(ask[[]string](b, "accessibility"), ask[[]string](b, "layout"), b.tabThrough()) {
+				t.Errorf("%s (%s) at %d px, %s, %s: %s", name, s.address, width, scheme, language, flaw)
+			}
+		}
+		if *screenshots == "" {
+			continue
+		}
+		for _, language := range languages {
+			b.prefer(language)
+			b.visitFor(s.address, s.status)
+			for _, width := range widths {
+				for _, scheme := range schemes {
+					b.resize(width)
+					b.paint(scheme)
+					b.photograph(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s-%s.png", name, width, scheme, language)))
+				}
+			}
+		}
+	}
+}
+
+// tabThrough presses Tab until every control has had the focus, and returns what was wrong.
+func (b browser) tabThrough() []string {
+	b.t.Helper()
+	// Tab also stops at what scrolls, within a date, and outside the page.
+	const spareStops = 12
+	for left, idle := ask[int](b, "stopsLeft"), 0; left > 0 && idle < spareStops; {
+		for range left {
+			b.do(chromedp.KeyEvent(kb.Tab))
+		}
+		before := left
+		if left, idle = ask[int](b, "stopsLeft"), idle+1; left < before {
+			idle = 0
+		}
+	}
+	return ask[[]string](b, "keyboard")
+}
+
+func (b browser) photograph(path string) {
+	b.t.Helper()
+	png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	check(b.t, err)
+	check(b.t, os.MkdirAll(filepath.Dir(path), 0o750))
+	check(b.t, os.WriteFile(path, png, 0o600))
+}
