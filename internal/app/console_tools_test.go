@@ -159,7 +159,7 @@ func TestToolsAndTheManualAreForAdminsAlone(t *testing.T) {
 		operator.get(path).want(http.StatusForbidden)
 		owner.get(path).want(http.StatusOK)
 	}
-	for _, action := range strings.Fields("check disable enable disconnect token edit offer wording call right") {
+	for action := range strings.FieldsSeq("check disable enable disconnect token edit offer wording call right") {
 		operator.post("/tools/crm/"+action, "tool", "find", "agent", "reception", "right", "deny").want(http.StatusForbidden)
 	}
 	operator.post("/tools", "transport", "tunnel", "title", "Mine").want(http.StatusForbidden)

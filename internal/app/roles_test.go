@@ -33,7 +33,7 @@ func TestOnlyTheListedActionsAreOpenToOperatorsAndNoneToNobody(t *testing.T) {
 				in = append(in, reflect.Zero(action.Type().In(i)))
 			}
 			out := action.Call(in)
-			err, _ := out[len(out)-1].Interface().(error)
+			err, _ := reflect.TypeAssert[error](out[len(out)-1])
 			return fault.Is(err, fault.Forbidden)
 		}
 		equal(t, method.Name+" is forbidden to nobody in particular", forbidden(t.Context()), true)

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"toolgate/internal/door"
 	"toolgate/internal/door/api"
 	"toolgate/internal/door/console"
 	"toolgate/internal/door/mcp"
+	"toolgate/internal/inbound"
 	"toolgate/internal/tunnel"
 )
 
@@ -101,5 +101,5 @@ func (g *Gateway) ready(w http.ResponseWriter, r *http.Request) {
 }
 
 func say(w http.ResponseWriter, status int, text string) {
-	door.Write(w, status, "text/plain; charset=utf-8", []byte(text+"\n"))
+	inbound.Write(w, status, "text/plain; charset=utf-8", []byte(text+"\n"))
 }

@@ -74,8 +74,3 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit config.Size) ([]byte
 	}
 	return rawjson.TrimBOM(body.Bytes()), nil
 }
-
-// Write sends a whole response.
-func Write(w http.ResponseWriter, status int, mediaType string, body []byte) {
-	inbound.Write(w, status, mediaType, body)
-}

@@ -81,7 +81,7 @@ func rootParts(input jsontext.Value) []rootPart {
 		}
 	}
 	add(nil)
-	for i := 0; i < len(parts); i++ {
+	for i := 0; i < len(parts); i++ { //nolint:intrange // parts grows meanwhile
 		part := parts[i]
 		if pointer, local := strings.CutPrefix(part.schema.Text("$ref"), "#"); local {
 			add(slices.Collect(jsontext.Pointer(pointer).Tokens()))

@@ -14,6 +14,7 @@ import (
 	"toolgate/internal/call"
 	"toolgate/internal/door"
 	"toolgate/internal/fault"
+	"toolgate/internal/inbound"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 )
@@ -93,7 +94,7 @@ func (d *Door) agentOrAdminKey(r *http.Request) (store.Key, error) {
 func (d *Door) refuse(w http.ResponseWriter, err error) {
 	problem := fault.Show(err, d.Logger).Problem()
 	body, _ := json.Marshal(problem, encoding) // text and numbers always encode
-	door.Write(w, problem.Status, fault.ProblemType, body)
+	inbound.Write(w, problem.Status, fault.ProblemType, body)
 }
 
 // encoding leaves a server's own JSON as it came, and maps in a stable order.
@@ -102,7 +103,7 @@ var encoding = json.JoinOptions(rawjson.Tolerant, json.Deterministic(true))
 func respond(w http.ResponseWriter, status int, value any) error {
 	body, err := json.Marshal(value, encoding)
 	if err == nil {
-		door.Write(w, status, "application/json", append(body, '\n'))
+		inbound.Write(w, status, "application/json", append(body, '\n'))
 	}
 	return err
 }

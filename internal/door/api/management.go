@@ -16,6 +16,7 @@ import (
 	"toolgate/internal/admin"
 	"toolgate/internal/door"
 	"toolgate/internal/fault"
+	"toolgate/internal/inbound"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 )
@@ -76,7 +77,7 @@ func (d *Door) followCalls(w http.ResponseWriter, r *http.Request, _ store.Key) 
 	defer stop()
 	keepAlive := time.NewTicker(d.Catalog.Limits().KeepAlive.Std())
 	defer keepAlive.Stop()
-	for stream := door.OpenStream(w); ; {
+	for stream := inbound.OpenStream(w); ; {
 		select {
 		case c, keptUp := <-changes:
 			if _, err := d.adminKey(r); err != nil || !keptUp {

@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/config"
-	"toolgate/internal/door"
 	"toolgate/internal/fault"
+	"toolgate/internal/inbound"
 	"toolgate/internal/version"
 )
 
@@ -96,6 +96,6 @@ func (d *Door) serveDescription(description *huma.OpenAPI) http.HandlerFunc {
 			d.refuse(w, err)
 			return
 		}
-		door.Write(w, http.StatusOK, "application/json", body)
+		inbound.Write(w, http.StatusOK, "application/json", body)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"toolgate/internal/admin"
-	"toolgate/internal/door"
 	"toolgate/internal/door/console/ui"
+	"toolgate/internal/inbound"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // page that is out of date fetches itself again.
 func live(draining <-chan struct{}) func(*ui.Visit) error {
 	return func(v *ui.Visit) error {
-		stream, end := door.OpenStream(v.Writer), time.After(liveFor)
+		stream, end := inbound.OpenStream(v.Writer), time.After(liveFor)
 		for last := (admin.Pulse{}); ; {
 			if pulse, _ := v.Admin.Pulse(v.Ctx); pulse != last { // anyone signed in may take it
 				last = pulse

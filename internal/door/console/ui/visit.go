@@ -15,9 +15,9 @@ import (
 	"github.com/a-h/templ"
 
 	"toolgate/internal/admin"
-	"toolgate/internal/door"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/fault"
+	"toolgate/internal/inbound"
 	"toolgate/internal/store"
 )
 
@@ -128,7 +128,7 @@ func (v *Visit) Show(page Page, content templ.Component) error {
 	if err := document(f, content).Render(v.Ctx, &body); err != nil {
 		return err
 	}
-	door.Write(v.Writer, cmp.Or(page.Status, http.StatusOK), "text/html; charset=utf-8", body.Bytes())
+	inbound.Write(v.Writer, cmp.Or(page.Status, http.StatusOK), "text/html; charset=utf-8", body.Bytes())
 	return nil
 }
 

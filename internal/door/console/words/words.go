@@ -42,7 +42,7 @@ type texts struct {
 // loaded panics on a malformed file, which is embedded and which a test reads.
 var loaded = sync.OnceValue(func() texts {
 	t := texts{bundle: i18n.NewBundle(language.English)}
-	t.bundle.RegisterUnmarshalFunc("yaml", func(data []byte, into any) error { return yaml.Unmarshal(data, into) })
+	t.bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
 	names, _ := fs.Glob(locales, "locales/*.yaml")
 	for _, name := range names {
 		file, err := t.bundle.LoadMessageFileFS(locales, name)

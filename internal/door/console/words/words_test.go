@@ -21,7 +21,7 @@ func messagesOf(t *testing.T, code string) map[string]*i18n.Message {
 	all := map[string]*i18n.Message{}
 	for _, name := range names {
 		data, _ := locales.ReadFile(name)
-		file, err := i18n.ParseMessageFileBytes(data, name, map[string]i18n.UnmarshalFunc{"yaml": func(b []byte, into any) error { return yaml.Unmarshal(b, into) }})
+		file, err := i18n.ParseMessageFileBytes(data, name, map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
