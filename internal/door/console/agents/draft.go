@@ -2,7 +2,6 @@ package agents
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/config"
@@ -149,10 +147,4 @@ func (d draft) absorb(ctx context.Context, form *ui.Form, err error) error {
 		}
 	}
 	return form.Absorb(ctx, refusal)
-}
-
-// edition differs whenever the grant does.
-func edition(grant config.Grant) string {
-	encoded, _ := json.Marshal(grant) // it has been stored, so it encodes
-	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }

@@ -55,8 +55,6 @@ type editor struct {
 	start  admin.GrantStart
 	draft  draft
 	form   *ui.Form
-	// edition is that of the grant which the draft was begun from.
-	edition string
 	// drafted says that the last rule came in the address, and is not saved.
 	drafted bool
 	trials  map[int]admin.RuleTrial // by rule
@@ -86,13 +84,13 @@ func (v visit) openGrant() error {
 		}
 		return v.showGrants(form)
 	}
-	e.draft, e.edition = draftOf(e.start.Grant), edition(e.start.Grant)
+	e.draft = draftOf(e.start.Grant)
 	asked := v.Form("")
 	rule := config.Rule{When: asked.Text("when"), Then: cmp.Or(tool.Right(asked.Text("then")), tool.Allow)}
 	if e.drafted = rule.When != "" && !slices.Contains(e.draft.rules, rule); e.drafted {
 		e.draft.rules = append(e.draft.rules, rule)
 	}
-	e.form = e.draft.form()
+	e.form = e.draft.form().Edits(e.start.Grant)
 	if i := slices.Index(e.draft.rules, rule); i >= 0 {
 		if err := e.try(i); err != nil {
 			return err
@@ -110,8 +108,8 @@ func (v visit) editGrant() error {
 	sent := v.Form("grant")
 	verb, row, _ := strings.Cut(sent.Text("do"), ":")
 	i, _ := strconv.Atoi(row)
-	e.draft, e.edition = draftIn(sent), sent.Text("edition")
-	e.form = e.draft.form()
+	e.draft = draftIn(sent)
+	e.form = e.draft.form().Continues(sent)
 	switch {
 	case verb == "save":
 		if err = e.save(); err == nil && !e.form.Failed() {
@@ -121,7 +119,7 @@ func (v visit) editGrant() error {
 		e.focus, err = ruleField(i, "trial"), e.try(i)
 	default:
 		e.draft, e.focus = e.draft.rearranged(verb, i)
-		e.form = e.draft.form()
+		e.form = e.draft.form().Continues(sent)
 	}
 	if err != nil {
 		return err
@@ -147,10 +145,7 @@ func (e *editor) try(i int) error {
 // overwrites what someone else has saved meanwhile, which may be a rule that denies.
 func (e *editor) save() error {
 	grant := e.draft.grant(e.Ctx, e.form)
-	if stored := edition(e.start.Grant); stored != e.edition {
-		e.edition = stored
-		e.form.Fail("", words.T(e.Ctx, "agents.grant.stale"))
-	}
+	e.form.CheckEdition(e.Ctx, e.start.Grant)
 	if e.form.Failed() {
 		return nil
 	}

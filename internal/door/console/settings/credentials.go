@@ -15,7 +15,7 @@ import (
 func credentialPath(name string) string { return credentialsPath + ui.Path(name) }
 
 func showCredentials(v *ui.Visit, form *ui.Form) error {
-	all, err := v.Admin.Credentials(v.Ctx, whole())
+	all, err := v.Admin.Credentials(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func showGeneral(v *ui.Visit) error {
 	if err != nil {
 		return err
 	}
-	form := ui.NewForm("general", "timezone", settings.Timezone, "language", settings.Language)
+	form := ui.NewForm("general", "timezone", settings.Timezone, "language", settings.Language).Edits(settings)
 	if settings.RefusePrivateAddresses {
 		form.Values.Set("refuse_private_addresses", "on")
 	}
@@ -78,6 +78,7 @@ func saveGeneral(v *ui.Visit) error {
 		return err
 	}
 	form := v.Form("general")
+	form.CheckEdition(v.Ctx, settings)
 	settings.Timezone, settings.RefusePrivateAddresses = form.Text("timezone"), form.Checked("refuse_private_addresses")
 	if language := form.Text("language"); language != cmp.Or(settings.Language, words.Languages()[0].Code) {
 		settings.Language = language

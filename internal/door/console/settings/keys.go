@@ -18,7 +18,7 @@ type keysTab struct {
 }
 
 func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
-	all, err := v.Admin.Keys(v.Ctx, whole())
+	all, err := v.Admin.Keys(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func showNotices(v *ui.Visit, tab noticesTab) (err error) {
 	if tab.stored, err = v.Admin.Notify(v.Ctx, struct{}{}); err != nil {
 		return err
 	}
-	credentials, err := v.Admin.Credentials(v.Ctx, whole())
+	credentials, err := v.Admin.Credentials(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func showNotices(v *ui.Visit, tab noticesTab) (err error) {
 		}
 	}
 	email := cmp.Or(tab.stored.Email, new(config.Email))
-	tab.email = cmp.Or(tab.email, ui.NewForm("email", "smtp", email.SMTP, "from", email.From, "credential", email.Credential, "to", strings.Join(email.To, "\n")))
+	tab.email = cmp.Or(tab.email, ui.NewForm("email", "smtp", email.SMTP, "from", email.From, "credential", email.Credential, "to", strings.Join(email.To, "\n")).Edits(tab.stored.Email))
 	tab.webhook = cmp.Or(tab.webhook, ui.NewForm("webhook"))
 	return showTab(v, noticesPath, max(tab.email.Status(), tab.webhook.Status()), notices(tab))
 }
@@ -55,14 +55,21 @@ func editNotices(v *ui.Visit, edit func(*config.Notify)) error {
 }
 
 func saveEmail(v *ui.Visit) error {
+	stored, err := v.Admin.Notify(v.Ctx, struct{}{})
+	if err != nil {
+		return err
+	}
 	form := v.Form("email")
+	if form.CheckEdition(v.Ctx, stored.Email); form.Failed() {
+		return showNotices(v, noticesTab{email: form})
+	}
 	email := config.Email{SMTP: form.Text("smtp"), From: form.Text("from"), Credential: form.Text("credential")}
 	for line := range strings.Lines(form.Text("to")) {
 		if address := strings.TrimSpace(line); address != "" {
 			email.To = append(email.To, address)
 		}
 	}
-	err := editNotices(v, func(spec *config.Notify) { spec.Email = &email })
+	err = editNotices(v, func(spec *config.Notify) { spec.Email = &email })
 	if err == nil {
 		return nil
 	}

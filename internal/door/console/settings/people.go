@@ -25,11 +25,11 @@ type peopleTab struct {
 func personPath(user admin.User) string { return peoplePath + ui.Path(user.ID) }
 
 func showPeople(v *ui.Visit, tab peopleTab) error {
-	users, err := v.Admin.Users(v.Ctx, whole())
+	users, err := v.Admin.Users(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}
-	invitations, err := v.Admin.Invitations(v.Ctx, whole())
+	invitations, err := v.Admin.Invitations(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}

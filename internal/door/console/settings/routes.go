@@ -3,7 +3,6 @@
 package settings
 
 import (
-	"math"
 	"net/http"
 	"slices"
 
@@ -85,9 +84,6 @@ func showTab(v *ui.Visit, path string, status int, content templ.Component) erro
 func ask(v *ui.Visit, question, consequence, label, back string) error {
 	return v.Show(ui.Page{Title: question, Section: generalPath}, confirmation(question, consequence, label, v.Request.URL.EscapedPath(), back))
 }
-
-// whole asks for all of a list that people make by hand.
-func whole() admin.Paging { return admin.Paging{Limit: math.MaxInt} }
 
 // absorb is [ui.Form.Absorb] for a form whose fields are not named by their
 // keys. fieldAt names the field for a place in the document.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -45,6 +46,13 @@ type Visit struct {
 
 	pulse admin.Pulse // taken before the page reads anything, so that no change is missed
 }
+
+// Manages reports whether the viewer is an admin or an owner. It only hides
+// what would be refused: admin does the refusing.
+func (v *Visit) Manages() bool { return admin.Permit(v.Ctx, store.Admin) == nil }
+
+// Everything asks for all of a list that people make by hand.
+func Everything() admin.Paging { return admin.Paging{Limit: math.MaxInt} }
 
 // Handler serves the route.
 func (route Route) Handler(service *admin.Service) http.HandlerFunc {
@@ -122,7 +130,7 @@ func (v *Visit) Show(page Page, content templ.Component) error {
 		// The frame can do without these, so that even an error has a page.
 		f.pulse = v.pulse
 		f.waiting, _ = v.Admin.Attention(v.Ctx, struct{}{})
-		f.manages = admin.Permit(v.Ctx, store.Admin) == nil
+		f.manages = v.Manages()
 	}
 	var body bytes.Buffer
 	if err := document(f, content).Render(v.Ctx, &body); err != nil {
@@ -160,7 +168,7 @@ func (v *Visit) showError(err error) {
 	shown := fault.Show(err, v.Admin.Logger)
 	title, detail := words.T(v.Ctx, "error."+string(shown.Code)), ""
 	// The gateway's own words may hold machine names.
-	if shown.Code != fault.Internal && shown.Code != fault.Forbidden && admin.Permit(v.Ctx, store.Admin) == nil {
+	if shown.Code != fault.Internal && shown.Code != fault.Forbidden && v.Manages() {
 		detail = words.Explain(v.Ctx, shown.Message)
 	}
 	if err := v.Show(Page{Title: title, Status: shown.Code.HTTPStatus()}, errorPage(title, words.T(v.Ctx, "error_hint."+string(shown.Code)), detail)); err != nil {

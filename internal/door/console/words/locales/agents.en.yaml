@@ -74,7 +74,6 @@ agents:
     inherited: This is copied from the right to all the server's tools. Once saved, this tool has a right and a limit of its own.
     unsaved: The agent does not have this right yet. Saving grants it.
     unknown_tool: The server has no such tool now. Check the spelling; the right applies once the tool appears.
-    stale: Someone changed this right while you were editing. Open it anew to see their change, or save again to replace it.
     right: Right
     right_hint: Holds when no rule matches.
     limit: Call limit
