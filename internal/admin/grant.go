@@ -41,7 +41,7 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		switch grant.Right = in.Body.Right; {
 		case grant.Right == tool.Deny && present.Ref == ref && len(present.Rules) > 0:
 			warning = fmt.Sprintf("A denied tool has no rules, so those of %s were removed. The audit trail has them.", ref)
-		case grant.Right == tool.Confirm && slices.ContainsFunc(grant.Rules, func(r config.Rule) bool { return r.Then == tool.Allow }):
+		case bypassed(grant):
 			warning = fmt.Sprintf("A rule of %s still lets some calls through unasked.", ref)
 		}
 		if grant.Right == tool.Deny {
@@ -55,6 +55,11 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		view.Warnings = append(view.Warnings, warning)
 	}
 	return view, err
+}
+
+// bypassed reports whether the right is confirm, and yet a rule lets some calls through unasked.
+func bypassed(grant config.Grant) bool {
+	return grant.Right == tool.Confirm && slices.ContainsFunc(grant.Rules, func(r config.Rule) bool { return r.Then == tool.Allow })
 }
 
 // A Granted names one grant of an agent.

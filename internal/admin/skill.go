@@ -24,7 +24,12 @@ type Skill struct {
 	Changes bool
 	// Conditional says that rules, presets or a limit go with the right.
 	Conditional bool
+	// Bypassed says that the right is confirm, and yet a rule lets some calls through unasked.
+	Bypassed bool
 }
+
+// SkillID is the id of the [Skill] that a tool is.
+func SkillID(ref tool.Ref) string { return opaqueID(ref.String()) }
 
 // A SkillServer is where a skill comes from.
 type SkillServer struct{ ID, Title, Status string }
@@ -70,8 +75,9 @@ func (s *Service) Skills(ctx context.Context, in SkillQuery) (page Page[Skill], 
 			}
 			if found++; found > skip {
 				page.Items = append(page.Items, Skill{
-					ID: opaqueID(t.Ref.String()), Title: skillTitle(snapshot, t), Server: origin, Right: grant.Right, Changes: !t.ReadOnly,
+					ID: SkillID(t.Ref), Title: skillTitle(snapshot, t), Server: origin, Right: grant.Right, Changes: !t.ReadOnly,
 					Conditional: grant.Right != tool.Deny && len(grant.Rules)+len(grant.PresetsFor(t.Arguments()))+grant.Limit.Calls > 0,
+					Bypassed:    bypassed(grant.Grant),
 				})
 			}
 		}
@@ -111,34 +117,40 @@ type SkillChange struct {
 	DropRules bool
 }
 
-// SetSkill is [Service.SetRight] by opaque ids, and returns the right that now
-// holds. A denial that would drop rules without consent is a conflict.
-func (s *Service) SetSkill(ctx context.Context, in Put[SkillChange]) (tool.Right, error) {
+// A SkillRight is the right that holds after a change. Bypassed is as in [Skill].
+type SkillRight struct {
+	Right    tool.Right
+	Bypassed bool
+}
+
+// SetSkill is [Service.SetRight] by opaque ids. A denial that would drop rules
+// without consent is a conflict.
+func (s *Service) SetSkill(ctx context.Context, in Put[SkillChange]) (SkillRight, error) {
 	if err := Permit(ctx, store.Admin); err != nil {
-		return "", err
+		return SkillRight{}, err
 	}
 	snapshot := s.Catalog.Snapshot()
 	agent, err := agentByHandle(snapshot, in.Name)
 	if err != nil {
-		return "", err
+		return SkillRight{}, err
 	}
 	t := toolBySkillID(snapshot, in.Body.ID)
 	if t == nil {
-		return "", fault.New(fault.NotFound, "That skill is no longer on offer.")
+		return SkillRight{}, fault.New(fault.NotFound, "That skill is no longer on offer.")
 	}
 	present, right := agent.Grants.For(t.Ref), in.Body.Right
 	switch {
 	case right == present.Right, right == "" && present.Right != tool.Deny:
-		return present.Right, nil
+		return SkillRight{present.Right, bypassed(present.Grant)}, nil
 	case right == "":
 		right = proposedRight(t)
 	case right == tool.Deny && len(present.Rules) > 0 && !in.Body.DropRules:
-		return "", fault.New(fault.Conflict, "The skill has rules, which denying it would remove.")
+		return SkillRight{}, fault.New(fault.Conflict, "The skill has rules, which denying it would remove.")
 	case right != tool.Allow && right != tool.Confirm && right != tool.Deny:
-		return "", fault.New(fault.Invalid, "A right is allow, confirm or deny.")
+		return SkillRight{}, fault.New(fault.Invalid, "A right is allow, confirm or deny.")
 	}
-	_, err = s.SetRight(ctx, Put[Right]{Name: agent.Name, Body: Right{Tool: t.Ref.String(), Right: right}})
-	return right, err
+	saved, err := s.SetRight(ctx, Put[Right]{Name: agent.Name, Body: Right{Tool: t.Ref.String(), Right: right}})
+	return SkillRight{right, bypassed(saved.Grants[t.Ref.String()])}, err
 }
 
 // proposedRight is the right that a new grant starts with. An unknown tool is nil.
@@ -152,7 +164,7 @@ func proposedRight(t *catalog.Tool) tool.Right {
 func toolBySkillID(snapshot *catalog.Snapshot, id string) *catalog.Tool {
 	for _, server := range snapshot.Servers {
 		for _, t := range server.Tools.All {
-			if server.Offers(t) && opaqueID(t.Ref.String()) == id {
+			if server.Offers(t) && SkillID(t.Ref) == id {
 				return t
 			}
 		}

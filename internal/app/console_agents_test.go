@@ -101,6 +101,21 @@ func TestTickingASkillThatChangesDataProposesConfirm(t *testing.T) {
 	contains(t, d.savedSpec(), `"crm/book":"deny"`)
 }
 
+func TestConfirmSaysSoWhenARuleBypassesIt(t *testing.T) {
+	d := startDesk(t, "", "allow")
+	d.permit("0s", `crm/book: {right: allow, rules: [{when: "args.price < 5", then: allow}]}`)
+	b := d.signIn(store.Admin)
+	const tab, note = "/agents/reception", "a rule lets some calls through unasked"
+	book := b.get(tab).skillID("Book")
+	lacks(t, b.get(tab).text(), note)
+	b.post(tab, "skill", book, "right", "confirm").want(http.StatusOK, "Saved, but a rule still lets", note)
+	d.signIn(store.Operator).get(tab).want(http.StatusOK, note)
+
+	asked := b.post(tab, "skill", book, "right", "deny", "back", "/tools").want(http.StatusOK, "drop its rules?")
+	contains(t, asked.html, `name="back" value="/tools"`)
+	equal(t, "address", b.post(tab, "skill", book, "right", "deny", "drop_rules", "on", "back", "/tools").path, "/tools")
+}
+
 func TestManySkillsArePagedAndSearched(t *testing.T) {
 	var tools []mcptest.Tool
 	for i := range 120 {

@@ -1,9 +1,11 @@
 package agents
 
 import (
+	"cmp"
 	"net/http"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/fault"
 	"toolgate/internal/tool"
@@ -44,17 +46,21 @@ func byServer(skills []admin.Skill) (groups [][]admin.Skill) {
 	return groups
 }
 
+// setSkill also serves the forms of other screens, which name their own page in the field back.
 func (v visit) setSkill() error {
-	form, here := v.Form("skill"), v.skillsPath(v.skillQuery().Cursor)
+	form := v.Form("skill")
+	back := ui.Local(cmp.Or(form.Text("back"), v.skillsPath(v.skillQuery().Cursor)))
 	change := admin.SkillChange{ID: form.Text("skill"), Right: tool.Right(form.Text("right")), DropRules: form.Checked("drop_rules")}
-	right, err := v.Admin.SetSkill(v.Ctx, admin.Put[admin.SkillChange]{Name: v.agent.Handle, Body: change})
+	now, err := v.Admin.SetSkill(v.Ctx, admin.Put[admin.SkillChange]{Name: v.agent.Handle, Body: change})
 	switch {
 	case fault.Is(err, fault.Conflict):
-		return v.show(here, http.StatusOK, dropRulesQuestion(change.ID, here))
+		return v.show(back, http.StatusOK, dropRulesQuestion(v, change.ID, back))
 	case err != nil:
 		return err
-	case change.Right == "" && right == tool.Confirm:
-		return v.Redirect(here, words.T(v.Ctx, "agents.skills.proposed"))
+	case now.Bypassed:
+		return v.Redirect(back, words.T(v.Ctx, "agents.skills.saved_bypassed"))
+	case change.Right == "" && now.Right == tool.Confirm:
+		return v.Redirect(back, words.T(v.Ctx, "agents.skills.proposed"))
 	}
-	return v.Redirect(here, words.T(v.Ctx, "agents.saved"))
+	return v.Redirect(back, words.T(v.Ctx, "agents.saved"))
 }

@@ -57,6 +57,8 @@ agents:
     conditional: with conditions
     unavailable: unavailable now
     proposed: Saved. A person will confirm each call; you can change that beside the skill.
+    bypassed: a rule lets some calls through unasked
+    saved_bypassed: Saved, but a rule still lets some calls through without confirmation.
     drop_question: Deny this skill and drop its rules?
     drop_effect: A denied skill has no rules. If you tick it again later, they will not come back.
     drop: Deny
