@@ -50,7 +50,7 @@ func TestConsoleLetsAnInvitedOperatorDecideAndNeverShowsAMachineName(t *testing.
 
 	b := openBrowser(t, d.gateway.url)
 	b.visit(invitation)
-	b.fill("New password", password)
+	b.fill("Password", password)
 	b.press("Continue")
 	b.sees("Nothing waits for you")
 	equal(t, "the sections", strings.Join(strings.Fields(b.in(navigation).text()), " "), "Needs a decision Agents")

@@ -15,7 +15,7 @@ func TestConsoleLeadsFromTheFirstStartToTheFirstApprovedCall(t *testing.T) {
 	owner := openBrowser(t, g.url)
 	owner.visit(g.signInLink())
 	owner.fill("Email", emailOf("owner"))
-	owner.fill("New password", password)
+	owner.fill("Password", password)
 	owner.press("Continue")
 	owner.sees("No servers yet")
 

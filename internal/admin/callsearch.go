@@ -14,7 +14,7 @@ import (
 // A LoggedCall is a row of the log, with the titles that its agent and its tool have now.
 type LoggedCall struct {
 	store.Call
-	AgentTitle, ToolTitle string
+	AgentTitle, ServerTitle, ToolTitle string
 }
 
 // FoundCalls is a page of the log. One that is short may still have a next.
@@ -51,9 +51,12 @@ func (s *Service) LoggedCall(ctx context.Context, in Identified) (LoggedCall, er
 }
 
 func (s *Service) titleCall(c store.Call) LoggedCall {
-	snapshot, logged := s.Catalog.Snapshot(), LoggedCall{Call: c, AgentTitle: c.Agent}
+	snapshot, logged := s.Catalog.Snapshot(), LoggedCall{Call: c, AgentTitle: c.Agent, ServerTitle: c.Tool.Server}
 	if agent := snapshot.Agents[c.Agent]; agent != nil {
 		logged.AgentTitle = cmp.Or(agent.Spec.Title, c.Agent)
+	}
+	if server := snapshot.Servers[c.Tool.Server]; server != nil {
+		logged.ServerTitle = cmp.Or(server.Spec.Title, c.Tool.Server)
 	}
 	if t := snapshot.Tool(c.Tool); t != nil {
 		logged.ToolTitle = t.Title

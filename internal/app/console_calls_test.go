@@ -87,3 +87,20 @@ func TestExportHasWhatTheFiltersPickAsExcelReadsIt(t *testing.T) {
 	equal(t, "a heading and its cells", []string{rows[0][10], rows[1][10], rows[1][13]}, []string{"Причина", `'=Нет; "мест"`, id})
 	b.get("/calls.csv?period=1y").want(http.StatusUnprocessableEntity)
 }
+
+func TestTheWaitForAPersonIsShownApartFromTheRun(t *testing.T) {
+	t.Parallel()
+	g := start(t)
+	g.apply("servers: {crm: {title: Bookings, url: %q}}", offering(t).URL)
+	b := g.signIn(store.Admin)
+	contains(t, b.get("/calls").html, `id="filters" data-live="calls" hidden`)
+	approved := g.logCall(time.Minute, func(c *store.Call) {
+		c.Door, c.DecidedBy, c.DecidedAt = "api", "owner@example.com", c.StartedAt.Add(9800*time.Millisecond)
+		c.FinishedAt = c.DecidedAt.Add(22 * time.Millisecond)
+	})
+	expired := g.logCall(time.Minute, func(c *store.Call) { c.Status, c.FinishedAt = tool.Expired, c.StartedAt.Add(9800*time.Millisecond) })
+	list := b.get("/calls").want(http.StatusOK, "22 ms")
+	lacks(t, list.html, "9.8 s", `data-live="calls" hidden`)
+	b.get("/calls/"+approved).want(http.StatusOK, "Waited for a decision 9.8 s Took 22 ms", "Came through HTTP API", "Server Bookings")
+	b.get("/calls/"+expired).want(http.StatusOK, "Waited for a decision 9.8 s Took —")
+}

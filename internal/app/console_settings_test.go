@@ -149,3 +149,32 @@ func TestTheAuditTrailIsFilteredPagedAndTranslated(t *testing.T) {
 	b.header.Set("Accept-Language", "ru")
 	b.get("/settings/audit?subject=admin@example.com").want(http.StatusOK, "Учётная запись создана admin@example.com", "Администратор")
 }
+
+func TestAStaleTabIsWarnedOnceBeforeItUndoesAChange(t *testing.T) {
+	t.Parallel()
+	const edition = `name="edition" value="(\w+)"`
+	g := start(t)
+	b := g.signIn(store.Admin)
+	for _, c := range []struct{ page, form, field, theirs, mine string }{
+		{"/settings", "/settings", "timezone", "Europe/Kyiv", "Asia/Tokyo"},
+		{"/settings/notices", "/settings/notices/email", "from", "theirs@example.com", "mine@example.com"},
+	} {
+		save := func(shown page, value string) page {
+			return b.post(c.form, "edition", shown.captured(edition), "smtp", "127.0.0.1:1", c.field, value) // nothing is mailed
+		}
+		opened := b.get(c.page)
+		save(opened, c.theirs).want(http.StatusOK, "Saved.")
+		warned := save(opened, c.mine).want(http.StatusUnprocessableEntity, "Someone changed")
+		contains(t, warned.html, c.mine)
+		contains(t, g.manage("GET /export", "").Body, c.theirs)
+		save(warned, c.mine).want(http.StatusOK, "Saved.")
+		contains(t, g.manage("GET /export", "").Body, c.mine)
+	}
+}
+
+func TestARefusedFormAsksAgainForTheSecretThatItLeftOut(t *testing.T) {
+	t.Parallel()
+	b := start(t).signIn(store.Admin)
+	b.post("/settings/credentials", "id", "Мой токен", "type", "bearer", "secret", "s3cret").want(http.StatusUnprocessableEntity, "Enter it again")
+	lacks(t, b.post("/settings/credentials", "id", "Мой токен", "type", "bearer").want(http.StatusUnprocessableEntity).text(), "Enter it again")
+}

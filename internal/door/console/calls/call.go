@@ -11,6 +11,7 @@ import (
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/store"
+	"toolgate/internal/tool"
 )
 
 // toolName is the bare name that was asked for, if no server has it.
@@ -23,14 +24,29 @@ func toolName(c admin.LoggedCall) string {
 
 func caller(c admin.LoggedCall) string { return cmp.Or(c.AgentTitle, c.Admin) }
 
-// lasted includes any wait for a person.
-func lasted(c admin.LoggedCall) time.Duration { return c.FinishedAt.Sub(c.StartedAt) }
+// lasted leaves out the wait for a person, as the chart does. A call that is
+// not over, or that ended while it waited, has no such time.
+func lasted(c admin.LoggedCall) (time.Duration, bool) {
+	return c.FinishedAt.Sub(cmp.Or(c.DecidedAt, c.StartedAt)), c.Status.Final() && !endedWaiting(c)
+}
+
+func endedWaiting(c admin.LoggedCall) bool {
+	return c.Status == tool.Rejected || c.Status == tool.Expired || c.Status == tool.Withdrawn
+}
 
 func took(ctx context.Context, c admin.LoggedCall) string {
-	if !c.Status.Final() {
-		return "—"
+	if d, ok := lasted(c); ok {
+		return words.Elapsed(ctx, milliseconds(d))
 	}
-	return words.Elapsed(ctx, milliseconds(lasted(c)))
+	return "—"
+}
+
+// waited is "" for a call that nobody was asked about, or that still waits.
+func waited(ctx context.Context, c admin.LoggedCall) string {
+	if c.DecidedAt.IsZero() && !endedWaiting(c) {
+		return ""
+	}
+	return words.Elapsed(ctx, milliseconds(cmp.Or(c.DecidedAt, c.FinishedAt).Sub(c.StartedAt)))
 }
 
 // maxIndented bounds the text that is indented, since deep nesting multiplies its size.

@@ -95,8 +95,8 @@ func headings(ctx context.Context) []string {
 
 func cells(ctx context.Context, c admin.LoggedCall) []string {
 	var ms string
-	if c.Status.Final() { // whole, since Excel may take a fraction for a date
-		ms = strconv.FormatInt(lasted(c).Round(time.Millisecond).Milliseconds(), 10)
+	if d, ok := lasted(c); ok { // whole, since Excel may take a fraction for a date
+		ms = strconv.FormatInt(d.Round(time.Millisecond).Milliseconds(), 10)
 	}
 	return []string{
 		c.StartedAt.In(words.Zone(ctx)).Format(time.DateTime), c.Agent, c.Admin, c.Tool.Server, c.Tool.Name, string(c.Status), ms,

@@ -29,6 +29,10 @@ type view struct {
 	next  string
 }
 
+func (v view) logIsEmpty() bool {
+	return !v.form.Failed() && !v.narrows() && v.Cursor == "" && len(v.found.Items) == 0 && v.next == ""
+}
+
 func showLog(v *ui.Visit) error {
 	now := time.Now().In(words.Zone(v.Ctx))
 	f, err := readFilter(v, now)

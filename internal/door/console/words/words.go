@@ -3,6 +3,7 @@
 package words
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -36,7 +37,7 @@ func Languages() []Language {
 type texts struct {
 	bundle *i18n.Bundle
 	// known are the gateway's own English messages that have a translation, longest first.
-	known []*i18n.Message
+	known []saying
 }
 
 // loaded panics on a malformed file, which is embedded and which a test reads.
@@ -51,11 +52,11 @@ var loaded = sync.OnceValue(func() texts {
 		}
 		for _, m := range file.Messages {
 			if file.Tag == language.English && strings.HasPrefix(m.ID, "gateway.") {
-				t.known = append(t.known, m)
+				t.known = append(t.known, newSaying(m.ID, m.Other))
 			}
 		}
 	}
-	slices.SortFunc(t.known, func(a, b *i18n.Message) int { return len(b.Other) - len(a.Other) })
+	slices.SortFunc(t.known, func(a, b saying) int { return cmp.Or(b.fixed-a.fixed, cmp.Compare(a.id, b.id)) })
 	return t
 })
 
@@ -105,19 +106,6 @@ func N(ctx context.Context, key string, count int, values ...any) string {
 
 // Number groups digits as the viewer's language does.
 func Number(ctx context.Context, n int) string { return viewerOf(ctx).printer.Sprint(n) }
-
-// Explain translates one of the gateway's own messages, if the locales have it
-// under "gateway", and else leaves it in English.
-func Explain(ctx context.Context, english string) string {
-	if Code(ctx) != "en" {
-		for _, m := range loaded().known {
-			if strings.Contains(english, m.Other) {
-				return T(ctx, m.ID)
-			}
-		}
-	}
-	return english
-}
 
 // say marks a missing text so that it cannot be overlooked.
 func say(ctx context.Context, key string, count any, values []any) string {

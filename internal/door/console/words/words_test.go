@@ -102,8 +102,9 @@ func TestCodeAndTextsAgree(t *testing.T) {
 	for _, id := range slices.Sorted(maps.Keys(english)) {
 		family := id[:strings.LastIndex(id, ".")+1] // as in "status." + status
 		switch {
+		case strings.HasPrefix(id, "gateway.failure."): // no one line of source has these, so a test in app provokes each
 		case strings.HasPrefix(id, "gateway."):
-			if !strings.Contains(gateway, english[id].Other) {
+			if !newSaying(id, english[id].Other).pattern.MatchString(gateway) {
 				t.Errorf("%s translates %q, which the gateway no longer says", id, english[id].Other)
 			}
 		case !strings.Contains(console, `"`+id+`"`) && !strings.Contains(console, `"`+family+`"`):

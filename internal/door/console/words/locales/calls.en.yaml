@@ -32,8 +32,8 @@ calls:
     other: "[… {{.Count}} bytes in all]"
   export: Export CSV
   export_limit:
-    one: "Up to {{.Count}} call"
-    other: "Up to {{.Count}} calls"
+    one: "A file holds up to {{.Count}} call"
+    other: "A file holds up to {{.Count}} calls"
   export_cut:
     one: "The file ends at its limit of {{.Count}} call. Narrow the filters to get older ones."
     other: "The file ends at its limit of {{.Count}} calls. Narrow the filters to get older ones."
@@ -58,13 +58,19 @@ calls:
     decided: Decided
     finished: Ended
     took: Took
+    waited: Waited for a decision
     took_ms: Took (ms)
     reason: Reason
     arguments: Arguments
     result: Result
     context: Context of the conversation
     call_id: Call ID
+  door:
+    mcp: MCP
+    api: HTTP API
+    admin: A manual call
   chart:
+    shorter: The chart covers the last 30 days, and the list all time.
     calls: Calls
     errors: Errors
     mean: Mean latency

@@ -24,6 +24,7 @@ ui:
 form:
   failed: That did not go through.
   stale: Someone changed this while you were editing. Open it anew to see their change, or save again to replace it.
+  enter_again: "Enter it again: a secret is never sent back to the page."
   fields_to_mend:
     one: "Mend the {{.Count}} field marked below."
     other: "Mend the {{.Count}} fields marked below."

@@ -171,7 +171,7 @@ settings:
     changes: Что изменилось
     secret_set: Задан новый секрет.
   action:
-    call_approved: Вызов одобрен
+    call_approved: Вызов подтверждён
     call_rejected: Вызов отклонён
     call_withdrawn: Вызов отозван
     call_dismissed: Неизвестный исход проверен

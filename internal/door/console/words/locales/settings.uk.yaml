@@ -171,7 +171,7 @@ settings:
     changes: Що змінилося
     secret_set: Задано новий секрет.
   action:
-    call_approved: Виклик схвалено
+    call_approved: Виклик підтверджено
     call_rejected: Виклик відхилено
     call_withdrawn: Виклик відкликано
     call_dismissed: Невідомий результат перевірено

@@ -1,0 +1,17 @@
+gateway:
+  failure:
+    refused: 'dial tcp {{.Address}}: connect: connection refused'
+    no_host: 'no such host'
+    timeout: 'i/o timeout'
+    deadline: 'context deadline exceeded'
+    untrusted: 'tls: failed to verify certificate'
+    credential: 'check its credential: it answered HTTP {{.Status}} '
+    endpoint: 'check that its url is a Streamable HTTP endpoint: it answered HTTP {{.Status}} '
+    status: 'it answered HTTP {{.Answer}}'
+    range: 'must be from {{.Least}} to {{.Most}}'
+    no_server: 'here is no server "{{.Name}}"'
+    near_server: 'here is no server "{{.Name}}"; did you mean "{{.Nearest}}"?'
+    no_argument: '{{.Tool}} has no argument "{{.Name}}"'
+    near_argument: '{{.Tool}} has no argument "{{.Name}}"; did you mean "{{.Nearest}}"?'
+    syntax: 'at character {{.Place}}: Syntax error'
+    undeclared: 'at character {{.Place}}: undeclared reference to ''{{.Name}}'''
