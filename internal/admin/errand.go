@@ -107,7 +107,7 @@ func (s *Service) viewErrand(a store.Approval, words wording) Errand {
 	}
 	switch {
 	case a.Status == tool.Rejected:
-		_, errand.Rejection, _ = strings.Cut(a.Reason, " Their reason: ")
+		errand.Rejection = call.RejectionOf(a.Call)
 	case a.Status == tool.Pending && time.Now().After(a.ExpiresAt):
 		errand.Status = tool.Expired // and not yet swept
 	case (a.Status == tool.Pending || a.Status == tool.Approved) && a.WholeArguments != "":

@@ -31,10 +31,7 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		}
 		grants := policy.NewGrants(spec.Grants)
 		present := grants.For(ref)
-		grant := present.Grant
-		if t := s.Catalog.Snapshot().Tool(ref); t != nil && present.Ref != ref {
-			grant.Presets = present.PresetsFor(t.Arguments())
-		}
+		grant := s.ownGrant(present, ref)
 		if present.Right == tool.Deny {
 			grant.Rules = grants.For(tool.Ref{Server: ref.Server, Name: tool.Every}).Rules
 		}
@@ -55,6 +52,16 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		view.Warnings = append(view.Warnings, warning)
 	}
 	return view, err
+}
+
+// ownGrant writes the grant that covers a tool as the tool's own. Of a *'s
+// presets it keeps those that the tool has arguments for.
+func (s *Service) ownGrant(covering *policy.Grant, ref tool.Ref) config.Grant {
+	grant := covering.Grant
+	if t := s.Catalog.Snapshot().Tool(ref); t != nil && covering.Ref != ref {
+		grant.Presets = covering.PresetsFor(t.Arguments())
+	}
+	return grant
 }
 
 // bypassed reports whether the right is confirm, and yet a rule lets some calls through unasked.

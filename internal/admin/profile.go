@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"toolgate/internal/catalog"
-	"toolgate/internal/config"
 	"toolgate/internal/fault"
-	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -96,45 +94,3 @@ func agentByHandle(snapshot *catalog.Snapshot, handle string) (*catalog.Agent, e
 }
 
 func byTitle(a, b string) int { return cmp.Compare(strings.ToLower(a), strings.ToLower(b)) }
-
-// AddTitledAgent adds an agent under a free name that is made from its title.
-func (s *Service) AddTitledAgent(ctx context.Context, in Post[config.Agent]) (Named, error) {
-	var name string
-	_, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
-		name = freeName(in.Body.Title, "agent", stored.Agents)
-		document.Agents = map[string]config.Agent{name: in.Body}
-		return nil
-	})
-	return Named{name}, err
-}
-
-// DescribeAgent sets an agent's title, description and hold. Its grants and keys stay.
-func (s *Service) DescribeAgent(ctx context.Context, in Put[config.Agent]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		spec.Title, spec.Description, spec.Hold = in.Body.Title, in.Body.Description, in.Body.Hold
-		return spec, err
-	})
-}
-
-// ChooseAgentKey gives an agent a key of the admin's own choosing, and revokes the one chosen before.
-func (s *Service) ChooseAgentKey(ctx context.Context, in Put[string]) (Agent, error) {
-	refuse := func(message string) error {
-		return fault.Refuse([]fault.Detail{{Path: []string{"agents", in.Name, "key"}, Message: message}})
-	}
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		if err != nil {
-			return spec, err
-		}
-		spec.Key = in.Body
-		if err := config.CheckKey(spec.Key); err != nil {
-			return spec, refuse(err.Error())
-		}
-		hash := secret.Hash(spec.Key)
-		if slices.ContainsFunc(stored.Keys, func(k store.Key) bool { return k.Hash == hash && !k.Live() }) {
-			return spec, refuse("it was revoked, and stays so; choose a new one")
-		}
-		return spec, nil
-	})
-}

@@ -51,6 +51,29 @@ func TestAnAgentIsAddedByItsTitleAlone(t *testing.T) {
 	lacks(t, b.get("/agents").html, "<i>")
 }
 
+func TestAnAgentsTitleAndNameMustBeFree(t *testing.T) {
+	t.Parallel()
+	b := start(t).signIn(store.Admin)
+	equal(t, "address", b.post("/agents", "title", "Front desk", "name", "desk").path, "/agents/desk")
+	b.post("/agents", "title", "front  DESK", "name", "").want(http.StatusUnprocessableEntity, "Title: another agent has this title")
+	b.post("/agents", "title", "Sales", "name", "desk").want(http.StatusUnprocessableEntity, "Machine name: another agent has this name")
+	b.post("/agents", "title", "Sales", "name", "no good").want(http.StatusUnprocessableEntity, "Machine name:")
+	b.post("/agents", "title", "Sales", "name", "").want(http.StatusOK)
+	b.post("/agents/sales/settings", "title", "Front desk").want(http.StatusUnprocessableEntity, "Title: another agent has this title")
+	b.post("/agents/desk/settings", "title", "Front Desk").want(http.StatusOK, "Saved.")
+}
+
+func TestAStaleTabDoesNotUndoAnAgentsSettings(t *testing.T) {
+	d := startDesk(t, "", "allow")
+	b := d.signIn(store.Admin)
+	const tab = "/agents/reception/settings"
+	opened := b.get(tab).captured(`name="edition" value="(\w+)"`)
+	d.permit("0s", "crm/book: confirm") // which the form does not show
+	b.post(tab, "title", "First", "edition", opened).want(http.StatusOK, "Saved.")
+	b.post(tab, "title", "Second", "edition", opened).want(http.StatusUnprocessableEntity, "Someone changed")
+	contains(t, d.savedSpec(), `"title":"First"`)
+}
+
 func TestSkillsHoldNoMachineName(t *testing.T) {
 	t.Parallel()
 	g := start(t)

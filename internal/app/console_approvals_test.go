@@ -125,6 +125,32 @@ func TestOnlyTheDiffThatWasReadIsAccepted(t *testing.T) {
 	d.call("crm__book", "{}").want(t, "ok")
 }
 
+func TestADraftedRuleIsReadInWordsAndSavedLast(t *testing.T) {
+	d := startDesk(t, "", "confirm")
+	d.permit("0s", `crm/*: {right: confirm, limit: 99/day, rules: [{when: "args.price > 9000", then: confirm}]}`)
+	b, always := d.signIn(store.Admin), "/approvals/"+d.ask(`{"time":"9:30","price":999,"order":7}`)+"/always"
+	shown := b.get(always).want(http.StatusOK, "Time is filled in", "Price is from 0 to 999", "Order is 7", "let through 1 of 1", "a limit of its own")
+	lacks(t, shown.text(), "args.", "An earlier rule")
+	b.get("/approvals/"+d.ask(`{"price":9001}`)+"/always").want(http.StatusOK, "An earlier rule stops")
+	d.signIn(store.Operator).post(always).want(http.StatusForbidden)
+	b.post(always, "edition", "another").want(http.StatusUnprocessableEntity)
+	lacks(t, d.savedSpec(), "crm/book")
+
+	for range 2 {
+		b.post(always, "edition", shown.captured(`name="edition" value="(\w+)"`)).want(http.StatusOK, "The rule is saved", "Approve")
+	}
+	agent, err := d.Admin.Agent(admin.As(t.Context(), "tester"), admin.Named{Name: "reception"})
+	must(t, err)
+	grant := agent.Grants["crm/book"]
+	equal(t, "the grant", fmt.Sprintln(grant.Right, grant.Limit, len(grant.Rules), grant.Rules[0].When), "confirm 99/day 2 args.price > 9000\n")
+	d.call("crm__book", `{"time":"10:00","price":5,"order":7}`).want(t, "ok")
+
+	always = "/approvals/" + d.ask(`{"time":"10:00","price":1000,"order":7}`) + "/always"
+	d.permit("0s", "crm/book: deny")
+	b.post(always)
+	contains(t, d.savedSpec(), `"crm/book":"deny"`)
+}
+
 func TestADraftedRuleIsNarrowAndSavesNothing(t *testing.T) {
 	d := startDesk(t, "", `{right: confirm, presets: {phone: "1"}}`)
 	b := d.signIn(store.Admin)
@@ -134,7 +160,11 @@ func TestADraftedRuleIsNarrowAndSavesNothing(t *testing.T) {
 		`{"price":{"in":[null,{"a":1.5}]}}`:    `args.price["in"] == [null, {"a": 1.5}] && size(args.price) == 1 && size(args) == 2`,
 		`{"order":123456789012345678901234}`:   ``,
 	} {
-		landed, err := url.Parse(b.get("/approvals/" + d.ask(arguments) + "/always").path)
+		draft := b.get("/approvals/" + d.ask(arguments) + "/always")
+		if want != "" {
+			draft = b.get(draft.captured(`href="([^"]+/grant\?[^"]+)"`))
+		}
+		landed, err := url.Parse(draft.path)
 		must(t, err)
 		equal(t, "the page", landed.Path, "/agents/reception/grant")
 		equal(t, arguments, landed.Query(), url.Values{"tool": {"crm/book"}, "when": {want}, "then": {"allow"}})

@@ -22,6 +22,9 @@ import (
 // expireTogether keeps one transaction of expiries short.
 const expireTogether = 200
 
+// beforeRejection parts the gateway's words from those of the person who rejected a call.
+const beforeRejection = " Their reason: "
+
 func waiting() []tool.Status { return []tool.Status{tool.Pending, tool.Approved} }
 
 // Approve decides a pending call. It runs nothing. A call that is decided
@@ -34,9 +37,15 @@ func (l *Log) Approve(ctx context.Context, id, by string) error {
 func (l *Log) Reject(ctx context.Context, id, by, reason string) error {
 	told := "A person rejected this call, so it did not run. Do not repeat it as it is."
 	if reason != "" {
-		told += " Their reason: " + reason
+		told += beforeRejection + reason
 	}
 	return l.decide(ctx, store.Move{ID: id, To: tool.Rejected, DecidedBy: by, Reason: told}, reason)
+}
+
+// RejectionOf returns the reason that was given to [Log.Reject], or "".
+func RejectionOf(c store.Call) string {
+	_, reason, _ := strings.Cut(c.Reason, beforeRejection)
+	return reason
 }
 
 func (l *Log) decide(ctx context.Context, m store.Move, detail string) error {

@@ -17,16 +17,16 @@ func showList(v *ui.Visit, form *ui.Form) error {
 		return err
 	}
 	page := ui.Page{Title: words.T(v.Ctx, "nav.agents"), Section: section, Source: section, Status: form.Status()}
-	return v.Show(page, listPage(agents, form, manages(v)))
+	return v.Show(page, listPage(agents, form, v.Manages()))
 }
 
 func add(v *ui.Visit) error {
 	form := v.Form("agent")
-	if form.Text("title") == "" && manages(v) {
+	if form.Text("title") == "" && v.Manages() {
 		form.Fail("title", words.T(v.Ctx, "agents.needed"))
 		return showList(v, form)
 	}
-	added, err := v.Admin.AddTitledAgent(v.Ctx, admin.Post[config.Agent]{Body: config.Agent{Title: form.Text("title")}})
+	added, err := v.Admin.AddTitledAgent(v.Ctx, admin.NewAgent{Title: form.Text("title"), Name: form.Text("name")})
 	if err == nil {
 		return v.Redirect(ui.Path("agents", added.Name), words.T(v.Ctx, "agents.added"))
 	}
@@ -36,12 +36,17 @@ func add(v *ui.Visit) error {
 	return showList(v, form)
 }
 
+// settingsOf leaves out the grants, whose change does not make the settings' form stale.
+func settingsOf(agent admin.Agent) config.Agent {
+	return config.Agent{Title: agent.Title, Description: agent.Description, Hold: agent.Hold}
+}
+
 func (v visit) settings() error {
 	agent, err := v.Admin.Agent(v.Ctx, v.named())
 	if err != nil {
 		return err
 	}
-	form := ui.NewForm("agent", "title", agent.Title, "description", agent.Description)
+	form := ui.NewForm("agent", "title", agent.Title, "description", agent.Description).Edits(settingsOf(agent))
 	if agent.Hold != nil {
 		form.Values.Set("hold", agent.Hold.String())
 	}
@@ -49,10 +54,12 @@ func (v visit) settings() error {
 }
 
 func (v visit) saveSettings() error {
-	if _, err := v.Admin.Agent(v.Ctx, v.named()); err != nil {
+	agent, err := v.Admin.Agent(v.Ctx, v.named())
+	if err != nil {
 		return err
 	}
 	form := v.Form("agent")
+	form.CheckEdition(v.Ctx, settingsOf(agent))
 	spec := config.Agent{Title: form.Text("title"), Description: form.Text("description")}
 	if form.Text("hold") != "" {
 		spec.Hold = new(config.Duration)

@@ -9,7 +9,6 @@ import (
 
 	"toolgate/internal/admin"
 	"toolgate/internal/door/console/ui"
-	"toolgate/internal/store"
 )
 
 const (
@@ -57,9 +56,6 @@ func about(serve func(visit) error) func(*ui.Visit) error {
 		return serve(visit{v, agent})
 	}
 }
-
-// manages only hides controls that would be refused: admin does the refusing.
-func manages(v *ui.Visit) bool { return admin.Permit(v.Ctx, store.Admin) == nil }
 
 func (v visit) named() admin.Named { return admin.Named{Name: v.agent.Handle} }
 

@@ -137,7 +137,7 @@ func skillsTab(v visit, query admin.SkillQuery, page admin.Page[admin.Skill]) te
 			return templ_7745c5c3_Err
 		}
 		for _, group := range byServer(page.Items) {
-			templ_7745c5c3_Err = skillGroup(group, v.skillsPath(query.Cursor), manages(v.Visit)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = skillGroup(group, v.skillsPath(query.Cursor), v.Manages()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -204,7 +204,7 @@ func skillsTab(v visit, query admin.SkillQuery, page admin.Page[admin.Skill]) te
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if manages(v.Visit) {
+				if v.Manages() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<a class=\"button main\" href=\"/tools\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

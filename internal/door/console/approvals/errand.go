@@ -2,13 +2,11 @@ package approvals
 
 import (
 	"context"
-	"net/url"
 
 	"toolgate/internal/admin"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/fault"
-	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
 
@@ -26,7 +24,7 @@ func showErrandWith(v *ui.Visit, rejection *ui.Form) error {
 		return err
 	}
 	page := ui.Page{Title: e.Tool, Section: home, Source: pathOf(e.ID), Status: rejection.Status()}
-	return v.Show(page, errandPage(e, rejection, counts.Pending, manages(v)))
+	return v.Show(page, errandPage(e, rejection, counts.Pending, v.Manages()))
 }
 
 func approve(v *ui.Visit) error {
@@ -84,24 +82,7 @@ func dismiss(v *ui.Visit) error {
 	return v.Redirect(home, words.T(v.Ctx, "approvals.dismissed"))
 }
 
-// draftRule saves nothing: it opens the agent's grant with the rule filled in.
-func draftRule(v *ui.Visit) error {
-	draft, err := v.Admin.DraftRule(v.Ctx, admin.Identified{ID: v.Request.PathValue("id")})
-	if err != nil {
-		return err
-	}
-	flash := ""
-	if draft.When == "" {
-		flash = words.T(v.Ctx, "approvals.no_draft")
-	}
-	query := url.Values{"tool": {draft.Tool.String()}, "when": {draft.When}, "then": {string(tool.Allow)}}
-	return v.Redirect(ui.Path("agents", draft.Agent, "grant")+"?"+query.Encode(), flash)
-}
-
 func rejectionForm(id string) *ui.Form { return ui.NewForm(id) }
-
-// manages only chooses which links are offered: admin refuses what a role may not do.
-func manages(v *ui.Visit) bool { return admin.Permit(v.Ctx, store.Admin) == nil }
 
 // asker says who wants the call, or wanted it.
 func asker(ctx context.Context, e admin.Errand) string {

@@ -29,7 +29,7 @@ type inbox struct {
 func showInbox(v *ui.Visit) (err error) {
 	query := v.Request.URL.Query()
 	only, paging := query.Get("list"), admin.Paging{Limit: pageSize, Cursor: query.Get("cursor")}
-	box := inbox{manages: manages(v), later: only != ""}
+	box := inbox{manages: v.Manages(), later: only != ""}
 	for status, page := range map[tool.Status]*admin.Page[admin.Errand]{tool.Pending: &box.pending, tool.Approved: &box.approved, tool.Unknown: &box.unknown} {
 		filter := admin.ErrandFilter{Paging: paging, Status: status}
 		if status == tool.Pending {

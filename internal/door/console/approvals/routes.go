@@ -15,7 +15,8 @@ func Routes() []ui.Route {
 		{Pattern: "POST /approvals/{id}/reject", Serve: reject},
 		{Pattern: "POST /approvals/{id}/cancel", Serve: takeBack},
 		{Pattern: "POST /approvals/{id}/dismiss", Serve: dismiss},
-		{Pattern: "GET /approvals/{id}/always", Serve: draftRule},
+		{Pattern: "GET /approvals/{id}/always", Serve: showDraft},
+		{Pattern: "POST /approvals/{id}/always", Serve: saveDraft},
 		{Pattern: "GET /approvals/review", Serve: showReview},
 		{Pattern: "POST /approvals/review", Serve: accept},
 	}

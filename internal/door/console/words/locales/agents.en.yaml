@@ -8,6 +8,9 @@ agents:
   added: The agent is added. Now tick its skills.
   title: Title
   title_example: Front desk
+  choose_name: Choose its machine name
+  name: Machine name
+  new_name_hint: Optional. The API and the log use it, and it never changes. Left empty, it is made from the title.
   name_hint: "In the API and the log it stays {{.Name}}."
   about: Description
   hold: Wait for a decision
@@ -155,6 +158,9 @@ agents:
     was_revoked: The key is revoked.
 
 gateway:
+  draft_denied: The agent is denied this tool now
+  agent_title_taken: another agent has this title
+  agent_name_taken: another agent has this name
   grant_target: "a grant names SERVER/TOOL or SERVER/*"
   grant_denied_rules: a denied tool is never offered, so it has no rules
   grant_rate: calls a second, minute, hour or day

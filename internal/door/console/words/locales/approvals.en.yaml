@@ -15,6 +15,20 @@ approvals:
   reason_hint: Optional. The agent will read it.
   reason_refused: use plain text of at most 2,000 characters.
   always: Always allow calls like this
+  draft:
+    lead: "“{{.Agent}}” will use “{{.Tool}}” without asking when all of this holds:"
+    equal: is
+    at_most: is from 0 to
+    filled: is filled in, with any value
+    no_longer:
+      one: is at most {{.Count}} character long
+      other: is at most {{.Count}} characters long
+    no_others: has no further fields
+    no_other_arguments: The call has no further fields
+    shadowed: An earlier rule stops calls like this one, and decides first. To let them through, move this rule above it in the editor.
+    inherited: The tool gets a right and a limit of its own, copied from those for all the server's tools.
+    edit: Change it in the rule editor
+    saved: The rule is saved. Calls that already wait still need a decision.
   no_draft: No short condition covers that call. Write your own.
   approved_by: Approved by {{.Who}}
   rejected_by: Rejected by {{.Who}}
