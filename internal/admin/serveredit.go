@@ -17,21 +17,23 @@ import (
 // maxMadeName keeps a made name short, since it starts each function's name.
 const maxMadeName = 24
 
-// A NewServer is a server that has a title and no name yet.
+// A NewServer is a server that people know by its title.
 type NewServer struct {
+	// Name is made from the title if it is empty.
+	Name string
 	Spec config.Server
 	// Credential, if set, is stored with the server or not at all.
 	Credential *config.Credential
 }
 
-// AddServer adds a server under a free name that is made from its title.
+// AddServer adds a server whose title and name are free.
 func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
 	var name string
 	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
-		if strings.TrimSpace(in.Spec.Title) == "" {
-			return fault.Refuse([]fault.Detail{{Path: []string{"title"}, Message: "is needed, to name the server by"}})
+		if err := in.check(stored); err != nil {
+			return err
 		}
-		name = freeName(in.Spec.Title, "server", stored.Servers)
+		name = cmp.Or(in.Name, freeName(in.Spec.Title, "server", stored.Servers))
 		if in.Credential != nil {
 			in.Spec.Credential = freeName(name, "server", stored.Credentials)
 			document.Credentials = map[string]config.Credential{in.Spec.Credential: *in.Credential}
@@ -43,6 +45,30 @@ func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
 		return Server{}, err
 	}
 	return s.viewSaved(ctx, name, applied)
+}
+
+func (in NewServer) check(stored store.Config) error {
+	problems := titleClash(stored, "", in.Spec.Title)
+	if strings.TrimSpace(in.Spec.Title) == "" {
+		problems = []fault.Detail{{Path: []string{"title"}, Message: "is needed, to name the server by"}}
+	}
+	if _, taken := stored.Servers[in.Name]; taken {
+		problems = append(problems, fault.Detail{Path: []string{"name"}, Message: "another server has this name; choose a different one"})
+	}
+	return fault.Refuse(problems)
+}
+
+// titleClash refuses a title by which people could not tell the server own from another.
+func titleClash(stored store.Config, own, title string) []fault.Detail {
+	seen := func(name, title string) string {
+		return strings.ToLower(strings.Join(strings.Fields(cmp.Or(title, catalog.Humanise(name))), " "))
+	}
+	for name, server := range stored.Servers {
+		if name != own && seen(name, server.Spec.Title) == seen(own, title) {
+			return []fault.Detail{{Path: []string{"title"}, Message: "another server has this title; choose a different one"}}
+		}
+	}
+	return nil
 }
 
 var betweenWords = regexp.MustCompile(`[^a-z0-9]+`)
@@ -72,7 +98,10 @@ func (s *Service) EditServer(ctx context.Context, name string, edit func(*config
 		maps.Copy(spec.Wording, server.Spec.Wording)
 		edit(&spec)
 		document.Servers = map[string]config.Server{name: spec}
-		return nil
+		if spec.Title == server.Spec.Title {
+			return nil
+		}
+		return fault.Refuse(titleClash(stored, name, spec.Title))
 	})
 	if err != nil {
 		return Server{}, err

@@ -37,6 +37,29 @@ func TestAServersCardFollowsItsState(t *testing.T) {
 	b.get("/tools/crm").want(http.StatusNotFound)
 }
 
+func TestOnlyOfflineCardsMoveAndThoseThatCostToolsComeFirst(t *testing.T) {
+	t.Parallel()
+	shop := offering(t, echoes("buy")...)
+	g := startWith(t, "", servers{"a": offering(t, echoes("find")...), "b": offering(t, echoes("find")...), "shop": shop})
+	g.apply("servers: {lab: {transport: tunnel}}")
+	b := g.signIn(store.Admin)
+	shop.Close()
+	b.post("/tools/shop/check")
+	var order []string
+	for _, card := range regexp.MustCompile(`<article id="server-(\w+)"`).FindAllStringSubmatch(b.post("/tools/a/disable").html, -1) {
+		order = append(order, card[1])
+	}
+	equal(t, "the cards", order, []string{"shop", "lab", "a", "b"})
+}
+
+func TestAServerThatArrivesWithNoUsableToolSaysWhy(t *testing.T) {
+	t.Parallel()
+	g := start(t)
+	g.apply("servers: {crm: {url: %q, only: []}}", offering(t, echoes("find")...).URL)
+	arrived := g.signIn(store.Admin).get("/tools?new=crm").want(http.StatusOK, "Crm is online, but has no tool", "find — Withheld: it is not in")
+	lacks(t, arrived.html, "notice good")
+}
+
 func TestToolsPastTheFirstFiftyAreAClickAway(t *testing.T) {
 	t.Parallel()
 	var many []mcptest.Tool
@@ -63,12 +86,18 @@ func TestATitleMakesAServerAndItsCommand(t *testing.T) {
 		return key.Owner
 	}
 	var token string
-	for _, c := range [][2]string{{"Toolgate", "toolgate-2"}, {"🙂", "server"}, {"Запись к врачу", "zapis-k-vrachu"}, {"запись  к врачу!", "zapis-k-vrachu-2"}} {
+	for _, c := range [][2]string{{"Toolgate", "toolgate-2"}, {"🙂", "server"}, {"Запись к врачу", "zapis-k-vrachu"}, {"запись к врачу!", "zapis-k-vrachu-2"}} {
 		token = tokenOn(b.post("/tools", "transport", "tunnel", "title", c[0]))
 		equal(t, "the server of "+c[0], owner(token), c[1])
 	}
 	lacks(t, b.get("/tools?new=zapis-k-vrachu-2").html, token)
 	b.post("/tools", "transport", "tunnel", "title", " ").want(unprocessable, "The server's title: is needed")
+
+	b.post("/tools", "transport", "tunnel", "title", "запись  к ВРАЧУ").want(unprocessable, "The server's title: another server has this title")
+	b.post("/tools", "title", "Toolgate", "url", g.url).want(unprocessable, "Title: another server has this title")
+	b.post("/tools", "transport", "tunnel", "title", "Lab", "name", "server").want(unprocessable, "Machine name: another server has this name")
+	b.post("/tools", "title", "Lab", "url", g.url, "name", "My lab").want(unprocessable, "Machine name: a name has only")
+	equal(t, "a chosen name", owner(tokenOn(b.post("/tools", "transport", "tunnel", "title", "Lab", "name", "lis"))), "lis")
 
 	renewed := tokenOn(b.post("/tools/zapis-k-vrachu-2/token"))
 	equal(t, "the owners of the old token and the new", []string{owner(token), owner(renewed)}, []string{"", "zapis-k-vrachu-2"})
@@ -84,6 +113,7 @@ func TestARemoteServerComesWithItsCredentialAndItsToolsAreTicked(t *testing.T) {
 	refused := add("crm.example", "X Key").want(unprocessable, "URL: must be an http", "Header or parameter: must be a header's name")
 	contains(t, refused.html, `value="crm.example"`)
 	lacks(t, refused.html, "s3cret")
+	b.post("/tools", "title", "CRM", "url", crm.URL, "credential", "+", "type", "basic", "username", "ann").want(unprocessable, "Secret: type it in")
 	equal(t, "credentials after a refusal", len(itemsOf[admin.Credential](g, "GET /credentials")), 0)
 
 	equal(t, "the next page", add(crm.URL, "X-Key").want(http.StatusOK, "find", "erase").path, "/tools/crm/offer")
@@ -146,7 +176,7 @@ func TestACallAsAnAgentMeetsItsRightAndItsPresets(t *testing.T) {
 	lacks(t, b.get(path).want(http.StatusOK).html, "arg/phone")
 	asked := b.post(path, "context", `{"caller":"+1555"}`).want(http.StatusOK, "Waits for a decision")
 	waiting := itemsOf[admin.Approval](g, "GET /approvals")
-	contains(t, asked.html, `href="/approvals/`+waiting[0].ID+`"`)
+	contains(t, asked.html, `class="button main" href="/approvals/`+waiting[0].ID+`"`, `<details id="model-text"`)
 	contains(t, string(waiting[0].Arguments), "+1555")
 	equal(t, "calls that ran", len(crm.Calls()), 0)
 }
@@ -163,6 +193,6 @@ func TestToolsAndTheManualAreForAdminsAlone(t *testing.T) {
 		operator.post("/tools/crm/"+action, "tool", "find", "agent", "reception", "right", "deny").want(http.StatusForbidden)
 	}
 	operator.post("/tools", "transport", "tunnel", "title", "Mine").want(http.StatusForbidden)
-	lacks(t, owner.get("/docs/tools-ts").want(http.StatusOK, "defineTool").html, `href="../`)
+	lacks(t, owner.get("/docs/tools-ts").want(http.StatusOK, "defineTool", "The command line").html, `href="../`)
 	owner.get("/docs/embed.go").want(http.StatusNotFound)
 }

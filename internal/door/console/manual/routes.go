@@ -40,16 +40,19 @@ func showPage(v *ui.Visit) error {
 	if err != nil {
 		return err
 	}
-	heading, _, _ := strings.Cut(string(source), "\n")
-	title := strings.TrimSpace(strings.NewReplacer("#", "", "`", "").Replace(heading))
-	return v.Show(ui.Page{Title: title}, page(ui.Path("docs", name), contents(), html))
+	return v.Show(ui.Page{Title: titleOf(source)}, page(ui.Path("docs", name), contents(), html))
+}
+
+func titleOf(source []byte) string {
+	heading, _, _ := bytes.Cut(source, []byte("\n"))
+	return strings.TrimSpace(strings.NewReplacer("#", "", "`", "").Replace(string(heading)))
 }
 
 func contents() (links []ui.Link) {
 	files, _ := fs.Glob(docs.Pages, "*.md") // the pattern is well formed
 	for _, file := range files {
-		name := strings.TrimSuffix(file, ".md")
-		links = append(links, ui.Link{Label: name, Path: ui.Path("docs", name)})
+		source, _ := docs.Pages.ReadFile(file) // it was just listed, and is in the binary
+		links = append(links, ui.Link{Label: titleOf(source), Path: ui.Path("docs", strings.TrimSuffix(file, ".md"))})
 	}
 	return links
 }

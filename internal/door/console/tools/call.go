@@ -59,6 +59,8 @@ func (t *trial) ref() tool.Ref { return tool.Ref{Server: t.server.Name, Name: t.
 
 func (t *trial) onlyRaw() bool { return t.fields.Root.Kind == schemaform.Raw }
 
+func (t *trial) pending() bool { return t.answer != nil && t.answer.Status == tool.Pending }
+
 func (t *trial) show(v *ui.Visit) error {
 	source := t.server.toolPath("call", t.tool.Name) + "&as=" + url.QueryEscape(t.form.Text("as"))
 	page := t.server.page(source, t.form)

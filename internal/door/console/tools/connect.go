@@ -58,7 +58,9 @@ func addServer(v *ui.Visit) error {
 // addLocal answers with the page itself, so that the token is in no address and no cookie.
 func addLocal(v *ui.Visit) error {
 	form := v.Form("local")
-	added, err := v.Admin.AddServer(v.Ctx, admin.NewServer{Spec: config.Server{Title: form.Text("title"), Transport: config.TransportTunnel}})
+	added, err := v.Admin.AddServer(v.Ctx, admin.NewServer{
+		Name: form.Text("name"), Spec: config.Server{Title: form.Text("title"), Transport: config.TransportTunnel},
+	})
 	if err := form.Absorb(v.Ctx, err); err != nil {
 		return err
 	}
@@ -69,10 +71,15 @@ func addLocal(v *ui.Visit) error {
 
 func addRemote(v *ui.Visit) error {
 	form := v.Form("remote")
-	in := admin.NewServer{Spec: config.Server{
+	in := admin.NewServer{Name: form.Text("name"), Spec: config.Server{
 		Title: form.Text("title"), Description: form.Text("description"), URL: form.Text("url"), Credential: form.Text("credential"),
 	}}
 	if in.Spec.Credential == makeCredential {
+		// A password may be empty elsewhere, but here it is likelier lost with a refused form.
+		if form.Values.Get("secret") == "" {
+			form.Fail("secret", words.T(v.Ctx, "tools.remote.secret_needed"))
+			return showRemote(v, form)
+		}
 		in.Credential = new(typedCredential(form))
 	}
 	added, err := v.Admin.AddServer(v.Ctx, in)
@@ -82,6 +89,10 @@ func addRemote(v *ui.Visit) error {
 	if err := form.Absorb(v.Ctx, atCredentialFields(err)); err != nil {
 		return err
 	}
+	return showRemote(v, form)
+}
+
+func showRemote(v *ui.Visit, form *ui.Form) error {
 	o := newOverview(v, nil)
 	o.remote = form
 	return o.show(v)

@@ -35,7 +35,7 @@ func newOverview(v *ui.Visit, query url.Values) overview {
 func showOverview(v *ui.Visit) error { return newOverview(v, v.Request.URL.Query()).show(v) }
 
 func (o overview) show(v *ui.Visit) (err error) {
-	if o.servers, err = readCards(v); err != nil {
+	if o.servers, err = readCards(v, o.awaited); err != nil {
 		return err
 	}
 	if o.agents, err = readAgents(v); err != nil {
@@ -51,17 +51,29 @@ func (o overview) show(v *ui.Visit) (err error) {
 	return v.Show(page, overviewPage(o))
 }
 
+// urgency lifts only offline cards. A card that moved when it was disabled would
+// leave the next one's button under the pointer.
+func urgency(s admin.Server) int {
+	switch {
+	case s.Status != admin.Offline:
+		return 0
+	case len(s.LostTools) == 0:
+		return 1
+	}
+	return 2
+}
+
 // readCards returns the servers, offline ones first, with the first pageSize of all their tools.
-func readCards(v *ui.Visit) ([]server, error) {
+// The awaited one comes with those that are withheld.
+func readCards(v *ui.Visit, awaited string) ([]server, error) {
 	page, err := v.Admin.Servers(v.Ctx, everything())
 	if err != nil {
 		return nil, err
 	}
-	rank := map[string]int{admin.Offline: -1, admin.Disabled: 1}
-	slices.SortStableFunc(page.Items, func(a, b admin.Server) int { return cmp.Compare(rank[a.Status], rank[b.Status]) })
+	slices.SortStableFunc(page.Items, func(a, b admin.Server) int { return cmp.Compare(urgency(b), urgency(a)) })
 	cards, room := make([]server, len(page.Items)), pageSize
 	for i, card := range page.Items {
-		if room > 0 && card.ToolCount > 0 {
+		if room > 0 && card.ToolCount > 0 || card.Name == awaited {
 			if card, err = v.Admin.Server(v.Ctx, admin.Named{Name: card.Name}); err != nil {
 				return nil, err
 			}

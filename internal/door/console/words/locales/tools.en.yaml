@@ -69,6 +69,7 @@ tools:
     create: Create it and get the token
     once: "The command now holds the token. Copy it: it is shown only this once."
     done: Done, hide the token
+    nothing_usable: "{{.Server}} is online, but has no tool that agents can use."
     loopback: On another machine, set TOOLGATE_URL to the address at which that one reaches the gateway.
     exposed: With --allow-http the network can read the token and the calls. Prefer https.
     waiting: "Waiting for the connector of {{.Server}}…"
@@ -87,13 +88,17 @@ tools:
     username: User
     carrier: Header or parameter
     secret: Secret
+    secret_needed: type it in; a credential with no password is made in Settings
     secret_hint: It is stored encrypted and never shown again.
     submit: Find its tools
     added: The server has been added.
   field:
     title: Title
+    name_open: Choose the machine name
     about: Description
+    name: Machine name
     about_hint: What the server is for.
+    name_hint: Lower-case Latin letters, digits, _ and -. It cannot be changed later. If empty, it is made from the title.
     transport: Transport
     credential: Credential
     no_credential: None
@@ -156,6 +161,7 @@ tools:
     no_test: This is no test. The tool really runs, and may change data.
     as: Call as
     as_admin: Myself, with no agent
+    context_open: Add a context
     context: Context
     context_hint: Optional JSON for the agent's presets and rules.
     as_json: Edit as JSON
@@ -182,7 +188,9 @@ tools:
 
 gateway:
   server_title: is needed, to name the server by
+  server_title_taken: another server has this title
   server_url: must be an http:// or https:// address with no spaces, such as https://crm
+  server_name_taken: another server has this name
   server_url_needed: is needed, unless the server has
   never_connected: no connector has connected since the gateway started
   connector_stopped: the connector was stopped

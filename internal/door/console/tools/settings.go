@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"cmp"
+
+	"toolgate/internal/config"
+	"toolgate/internal/door/console/ui"
+)
+
+func ticked(on bool) string {
+	if on {
+		return "on"
+	}
+	return ""
+}
+
+func showSettings(v *ui.Visit, s server) error {
+	form := ui.NewForm("server", "title", s.Title, "description", s.Description, "transport", s.Transport,
+		"url", s.URL, "credential", s.Credential, "review", ticked(s.Review), "log", s.Log)
+	if s.Prefix != nil {
+		form.Values.Set("prefix", *s.Prefix)
+		form.Values.Set("no_prefix", ticked(*s.Prefix == ""))
+	}
+	if s.Timeout > 0 {
+		form.Values.Set("timeout", s.Timeout.String())
+	}
+	return showSettingsForm(v, s, form)
+}
+
+func showSettingsForm(v *ui.Visit, s server, form *ui.Form) error {
+	credentials, err := readCredentials(v)
+	if err != nil {
+		return err
+	}
+	return v.Show(s.page(s.path("edit"), form), settingsPage(s, form, credentials))
+}
+
+func saveSettings(v *ui.Visit, s server) error {
+	form := v.Form("server")
+	var timeout config.Duration
+	if form.Parse(v.Ctx, "timeout", &timeout); form.Failed() {
+		return showSettingsForm(v, s, form)
+	}
+	edited, err := v.Admin.EditServer(v.Ctx, s.Name, func(spec *config.Server) {
+		spec.Timeout = timeout
+		readSettings(form, spec)
+	})
+	switch {
+	case err == nil && edited.Token != "":
+		return showToken(v, edited)
+	case err == nil:
+		return v.Redirect(s.path(), saved(v, edited.Warnings))
+	}
+	if err := form.Absorb(v.Ctx, err); err != nil {
+		return err
+	}
+	return showSettingsForm(v, s, form)
+}
+
+func readSettings(form *ui.Form, spec *config.Server) {
+	spec.Title, spec.Description = form.Text("title"), form.Text("description")
+	spec.Credential, spec.Review = form.Text("credential"), form.Checked("review")
+	choose(&spec.Transport, form.Text("transport"), config.TransportHTTP)
+	choose(&spec.Log, form.Text("log"), config.LogFull)
+	if spec.Tunnelled() {
+		spec.URL, spec.Token = "", form.Text("token")
+	} else {
+		spec.URL = form.Text("url")
+	}
+	switch prefix := form.Text("prefix"); {
+	case form.Checked("no_prefix"):
+		spec.Prefix = new("")
+	case prefix == "":
+		spec.Prefix = nil
+	default:
+		spec.Prefix = &prefix
+	}
+}
+
+// choose leaves a key out that was left out and still has its default.
+func choose(key *string, chosen, byDefault string) {
+	if chosen != cmp.Or(*key, byDefault) {
+		*key = chosen
+	}
+}
