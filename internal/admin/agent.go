@@ -30,6 +30,9 @@ type AgentTool struct {
 	Right    tool.Right `json:"right"`
 	Visible  bool       `json:"visible" doc:"Whether the agent is shown it now."`
 	Status   string     `json:"status" doc:"Its server's status."`
+
+	Conditional bool `json:"conditional,omitzero" doc:"Rules, presets or a limit go with the right."`
+	Bypassed    bool `json:"bypassed,omitzero" doc:"The right is confirm, and yet a rule lets some calls through unasked."`
 }
 
 // Agents lists the agents, without their tools.
@@ -58,9 +61,11 @@ func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
 		status := statusOf(server)
 		for _, t := range server.Tools.All {
 			if server.Offers(t) {
+				grant := agent.Grants.For(t.Ref)
 				view.Tools = append(view.Tools, AgentTool{
 					Tool: t.Ref.String(), Function: t.Function, Title: t.Title,
-					Right: agent.Grants.For(t.Ref).Right, Visible: snapshot.Visible(agent, t), Status: status,
+					Right: grant.Right, Visible: snapshot.Visible(agent, t), Status: status,
+					Conditional: conditional(grant, t), Bypassed: bypassed(grant.Grant),
 				})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"toolgate/internal/catalog"
 	"toolgate/internal/config"
 	"toolgate/internal/policy"
 	"toolgate/internal/store"
@@ -62,6 +63,11 @@ func (s *Service) ownGrant(covering *policy.Grant, ref tool.Ref) config.Grant {
 		grant.Presets = covering.PresetsFor(t.Arguments())
 	}
 	return grant
+}
+
+// conditional reports whether rules, presets or a limit go with the right to a tool.
+func conditional(grant *policy.Grant, t *catalog.Tool) bool {
+	return grant.Right != tool.Deny && len(grant.Rules)+len(grant.PresetsFor(t.Arguments()))+grant.Limit.Calls > 0
 }
 
 // bypassed reports whether the right is confirm, and yet a rule lets some calls through unasked.

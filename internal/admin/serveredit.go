@@ -87,7 +87,8 @@ func freeName[T any](title, fallback string, taken map[string]T) string {
 
 // EditServer changes a server's stored spec in one transaction, so that what
 // the edit leaves alone stays as someone else may just have set it.
-func (s *Service) EditServer(ctx context.Context, name string, edit func(*config.Server)) (Server, error) {
+// An error from edit is returned, and nothing is saved.
+func (s *Service) EditServer(ctx context.Context, name string, edit func(*config.Server) error) (Server, error) {
 	applied, err := s.put(ctx, func(stored store.Config, document *config.Document) error {
 		server, err := find("server", stored.Servers, name)
 		if err != nil {
@@ -96,7 +97,9 @@ func (s *Service) EditServer(ctx context.Context, name string, edit func(*config
 		spec := server.Spec
 		spec.Wording = map[string]config.Wording{}
 		maps.Copy(spec.Wording, server.Spec.Wording)
-		edit(&spec)
+		if err := edit(&spec); err != nil {
+			return err
+		}
 		document.Servers = map[string]config.Server{name: spec}
 		if spec.Title == server.Spec.Title {
 			return nil
@@ -113,7 +116,7 @@ func (s *Service) EditServer(ctx context.Context, name string, edit func(*config
 // once. The token that it replaces is revoked, and its connectors are cut off.
 func (s *Service) ReplaceToken(ctx context.Context, in Named) (Server, error) {
 	token := newToken(store.ConnectorKey)
-	view, err := s.EditServer(ctx, in.Name, func(spec *config.Server) { spec.Token = token })
+	view, err := s.EditServer(ctx, in.Name, func(spec *config.Server) error { spec.Token = token; return nil })
 	if err == nil {
 		view.Token = token
 	}

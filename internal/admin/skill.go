@@ -76,7 +76,7 @@ func (s *Service) Skills(ctx context.Context, in SkillQuery) (page Page[Skill], 
 			if found++; found > skip {
 				page.Items = append(page.Items, Skill{
 					ID: SkillID(t.Ref), Title: skillTitle(snapshot, t), Server: origin, Right: grant.Right, Changes: !t.ReadOnly,
-					Conditional: grant.Right != tool.Deny && len(grant.Rules)+len(grant.PresetsFor(t.Arguments()))+grant.Limit.Calls > 0,
+					Conditional: conditional(grant, t),
 					Bypassed:    bypassed(grant.Grant),
 				})
 			}

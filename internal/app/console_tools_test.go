@@ -169,8 +169,9 @@ func TestACallAsAnAgentMeetsItsRightAndItsPresets(t *testing.T) {
 	g := startWith(t, "", servers{"crm": crm})
 	g.apply(`agents: {reception: {hold: 10m, grants: {crm/book: {right: allow, presets: {phone: "{{context.caller}}"}}}}}`)
 	b := g.signIn(store.Admin)
-	b.post("/tools/crm/right", "agent", "reception", "tool", "book", "right", "confirm").want(http.StatusOK, "Saved.")
-	b.post("/tools/crm/right", "agent", "reception", "tool", "book", "right", "maybe").want(unprocessable)
+	b.get("/tools").want(http.StatusOK, "with conditions")
+	pressRight(b, "confirm").want(http.StatusOK, "Saved.")
+	pressRight(b, "maybe").want(unprocessable)
 
 	const path = "/tools/crm/call?tool=book&as=reception"
 	lacks(t, b.get(path).want(http.StatusOK).html, "arg/phone")
@@ -181,6 +182,61 @@ func TestACallAsAnAgentMeetsItsRightAndItsPresets(t *testing.T) {
 	equal(t, "calls that ran", len(crm.Calls()), 0)
 }
 
+// hiddenOn returns the first hidden field of that name.
+func hiddenOn(p page, name string) string {
+	p.t.Helper()
+	found := regexp.MustCompile(`name="` + name + `" value="([^"]+)"`).FindStringSubmatch(p.html)
+	if found == nil {
+		p.t.Fatalf("%s has no field %s", p.path, name)
+	}
+	return found[1]
+}
+
+// pressRight sends the first row of an agent's tools.
+func pressRight(b *browser, right string, more ...string) page {
+	b.g.t.Helper()
+	shown := b.get("/tools")
+	contains(b.g.t, shown.html, `action="/agents/reception"`)
+	return b.post("/agents/reception", append(more, "skill", hiddenOn(shown, "skill"), "back", hiddenOn(shown, "back"), "right", right)...)
+}
+
+func TestAnAgentsToolsShowTheirRulesAndAskBeforeDroppingThem(t *testing.T) {
+	t.Parallel()
+	g := startWith(t, "", servers{"crm": offering(t, echoes("book")...)})
+	g.apply(`agents: {reception: {grants: {crm/book: {right: confirm, rules: [{when: "true", then: allow}]}}}}`)
+	b := g.signIn(store.Admin)
+	const mark = `class="caution" href="/agents/reception/`
+	pressRight(b, "deny").want(http.StatusOK, "drop its rules?")
+	contains(t, b.get("/tools").html, mark)
+	denied := pressRight(b, "deny", "drop_rules", "on").want(http.StatusOK, "An agent's tools")
+	lacks(t, denied.html, mark)
+}
+
+func TestAStaleTabDoesNotUndoAServersSettings(t *testing.T) {
+	t.Parallel()
+	g, crm := start(t), offering(t, echoes("find", "erase")...)
+	g.apply("servers: {crm: {url: %q}, shop: {transport: tunnel}}", crm.URL)
+	b := g.signIn(store.Admin)
+	forms := map[string][]string{
+		"/tools/crm/edit":              {"review", "on"},
+		"/tools/crm/offer":             {},
+		"/tools/crm/wording?tool=find": {"title", "Find a client"},
+	}
+	editions := map[string]string{}
+	for path := range forms {
+		editions[path] = hiddenOn(b.get(path), "edition")
+	}
+	for path, change := range forms {
+		stale := []string{"edition", editions[path], "transport", "http", "url", crm.URL}
+		b.post(path, append(change, stale...)...).want(http.StatusOK, "Saved.")
+		b.post(path, append(stale, "only", "erase")...).want(unprocessable)
+	}
+	equal(t, "the spec", g.server("crm").Server, config.Server{
+		URL: crm.URL, Review: true, Only: []string{}, Wording: map[string]config.Wording{"find": {Title: "Find a client"}},
+	})
+	b.post("/tools/crm/edit", "title", "Shop", "transport", "http", "url", crm.URL).want(unprocessable, "Title: another server has this title")
+}
+
 func TestToolsAndTheManualAreForAdminsAlone(t *testing.T) {
 	t.Parallel()
 	g := startWith(t, "", servers{"crm": offering(t, echoes("find")...)})
@@ -189,8 +245,8 @@ func TestToolsAndTheManualAreForAdminsAlone(t *testing.T) {
 		operator.get(path).want(http.StatusForbidden)
 		owner.get(path).want(http.StatusOK)
 	}
-	for action := range strings.FieldsSeq("check disable enable disconnect token edit offer wording call right") {
-		operator.post("/tools/crm/"+action, "tool", "find", "agent", "reception", "right", "deny").want(http.StatusForbidden)
+	for action := range strings.FieldsSeq("check disable enable disconnect token edit offer wording call") {
+		operator.post("/tools/crm/"+action, "tool", "find").want(http.StatusForbidden)
 	}
 	operator.post("/tools", "transport", "tunnel", "title", "Mine").want(http.StatusForbidden)
 	lacks(t, owner.get("/docs/tools-ts").want(http.StatusOK, "defineTool", "The command line").html, `href="../`)

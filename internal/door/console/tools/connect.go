@@ -126,7 +126,7 @@ func atCredentialFields(err error) error {
 }
 
 func readCredentials(v *ui.Visit) ([]ui.Option, error) {
-	page, err := v.Admin.Credentials(v.Ctx, everything())
+	page, err := v.Admin.Credentials(v.Ctx, ui.Everything())
 	options := []ui.Option{{Label: words.T(v.Ctx, "tools.field.no_credential")}}
 	for _, credential := range page.Items {
 		options = append(options, ui.Option{Value: credential.ID, Label: credential.ID})

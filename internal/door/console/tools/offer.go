@@ -24,8 +24,11 @@ func (s server) candidates() []admin.Tool {
 
 func (s server) ticks(name string) bool { return s.Only == nil || slices.Contains(s.Only, name) }
 
+// offerOf is no bare list, in which all tools and none would look alike.
+func offerOf(spec config.Server) any { return config.Server{Only: spec.Only} }
+
 func showOffer(v *ui.Visit, s server) error {
-	return v.Show(s.page("", nil), offerPage(s, ui.NewForm("offer", "later", ticked(s.Only == nil))))
+	return v.Show(s.page("", nil), offerPage(s, ui.NewForm("offer", "later", ticked(s.Only == nil)).Edits(offerOf(s.spec()))))
 }
 
 func saveOffer(v *ui.Visit, s server) error {
@@ -34,12 +37,12 @@ func saveOffer(v *ui.Visit, s server) error {
 	if form.Checked("later") && !slices.ContainsFunc(s.listed(), func(t admin.Tool) bool { return !slices.Contains(only, t.Name) }) {
 		only = nil
 	}
-	edited, err := v.Admin.EditServer(v.Ctx, s.Name, func(spec *config.Server) { spec.Only = only })
-	if err == nil {
-		return v.Redirect(s.path(), saved(v, edited.Warnings))
-	}
-	if err := form.Absorb(v.Ctx, err); err != nil {
+	edited, err := s.edit(v, form, offerOf, func(spec *config.Server) { spec.Only = only })
+	if err != nil {
 		return err
+	}
+	if !form.Failed() {
+		return v.Redirect(s.path(), saved(v, edited.Warnings))
 	}
 	s.Only = only
 	return v.Show(s.page(s.path("offer"), form), offerPage(s, form))

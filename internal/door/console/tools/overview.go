@@ -66,7 +66,7 @@ func urgency(s admin.Server) int {
 // readCards returns the servers, offline ones first, with the first pageSize of all their tools.
 // The awaited one comes with those that are withheld.
 func readCards(v *ui.Visit, awaited string) ([]server, error) {
-	page, err := v.Admin.Servers(v.Ctx, everything())
+	page, err := v.Admin.Servers(v.Ctx, ui.Everything())
 	if err != nil {
 		return nil, err
 	}

@@ -50,15 +50,3 @@ func refOf(t admin.AgentTool) tool.Ref {
 	ref, _ := tool.ParseRef(t.Tool)
 	return ref
 }
-
-func setRight(v *ui.Visit) error {
-	sent := v.Request.PostForm
-	ref := tool.Ref{Server: v.Request.PathValue("server"), Name: sent.Get("tool")}
-	agent, err := v.Admin.SetRight(v.Ctx, admin.Put[admin.Right]{
-		Name: sent.Get("agent"), Body: admin.Right{Tool: ref.String(), Right: tool.Right(sent.Get("right"))},
-	})
-	if err != nil {
-		return err
-	}
-	return back(v, saved(v, agent.Warnings))
-}

@@ -4,7 +4,6 @@ package tools
 
 import (
 	"cmp"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -44,7 +43,6 @@ func Routes() []ui.Route {
 		{Pattern: "POST /tools/{server}/wording", Serve: withServer(saveWording)},
 		{Pattern: "GET /tools/{server}/call", Serve: withServer(showCall)},
 		{Pattern: "POST /tools/{server}/call", Serve: withServer(submitCall)},
-		{Pattern: "POST /tools/{server}/right", Serve: setRight},
 	}
 }
 
@@ -84,13 +82,11 @@ func (s server) tool(name string) (admin.Tool, error) {
 	return admin.Tool{Name: name}, fault.New(fault.NotFound, "The server %s lists no tool %q.", s.Name, name)
 }
 
-func everything() admin.Paging { return admin.Paging{Limit: math.MaxInt} }
-
 // agents are all the agents, in the order of their names.
 type agents []ui.Option
 
 func readAgents(v *ui.Visit) (all agents, _ error) {
-	page, err := v.Admin.Agents(v.Ctx, everything())
+	page, err := v.Admin.Agents(v.Ctx, ui.Everything())
 	for _, agent := range page.Items {
 		all = append(all, ui.Option{Value: agent.Name, Label: cmp.Or(agent.Title, catalog.Humanise(agent.Name))})
 	}

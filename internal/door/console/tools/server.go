@@ -1,7 +1,10 @@
 package tools
 
 import (
+	"errors"
+
 	"toolgate/internal/admin"
+	"toolgate/internal/config"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 )
@@ -14,6 +17,27 @@ func (s server) page(source string, form *ui.Form) ui.Page {
 	}
 	return page
 }
+
+var errStale = errors.New("the server has changed since its form was shown")
+
+// edit saves a form unless the part of the server that it shows has changed
+// meanwhile. What the sender can mend goes on the form, and is no error.
+func (s server) edit(v *ui.Visit, form *ui.Form, part func(config.Server) any, change func(*config.Server)) (admin.Server, error) {
+	edited, err := v.Admin.EditServer(v.Ctx, s.Name, func(spec *config.Server) error {
+		if form.CheckEdition(v.Ctx, part(*spec)); form.Failed() {
+			return errStale
+		}
+		change(spec)
+		return nil
+	})
+	if errors.Is(err, errStale) {
+		return edited, nil
+	}
+	return edited, form.Absorb(v.Ctx, err)
+}
+
+// spec is the server as it is stored.
+func (s server) spec() config.Server { return s.Server.Server }
 
 func showServer(v *ui.Visit, s server) error {
 	all, err := readAgents(v)

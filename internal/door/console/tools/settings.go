@@ -24,7 +24,7 @@ func showSettings(v *ui.Visit, s server) error {
 	if s.Timeout > 0 {
 		form.Values.Set("timeout", s.Timeout.String())
 	}
-	return showSettingsForm(v, s, form)
+	return showSettingsForm(v, s, form.Edits(settingsOf(s.spec())))
 }
 
 func showSettingsForm(v *ui.Visit, s server, form *ui.Form) error {
@@ -41,20 +41,25 @@ func saveSettings(v *ui.Visit, s server) error {
 	if form.Parse(v.Ctx, "timeout", &timeout); form.Failed() {
 		return showSettingsForm(v, s, form)
 	}
-	edited, err := v.Admin.EditServer(v.Ctx, s.Name, func(spec *config.Server) {
+	edited, err := s.edit(v, form, settingsOf, func(spec *config.Server) {
 		spec.Timeout = timeout
 		readSettings(form, spec)
 	})
 	switch {
-	case err == nil && edited.Token != "":
-		return showToken(v, edited)
-	case err == nil:
-		return v.Redirect(s.path(), saved(v, edited.Warnings))
-	}
-	if err := form.Absorb(v.Ctx, err); err != nil {
+	case err != nil:
 		return err
+	case form.Failed():
+		return showSettingsForm(v, s, form)
+	case edited.Token != "":
+		return showToken(v, edited)
 	}
-	return showSettingsForm(v, s, form)
+	return v.Redirect(s.path(), saved(v, edited.Warnings))
+}
+
+// settingsOf leaves out what has a form of its own.
+func settingsOf(spec config.Server) any {
+	spec.Only, spec.Wording = nil, nil
+	return spec
 }
 
 func readSettings(form *ui.Form, spec *config.Server) {

@@ -26,7 +26,7 @@ func showWording(v *ui.Visit, s server) error {
 		return err
 	}
 	form := ui.NewForm("wording", "title", s.Wording[t.Name].Title, "description", s.Wording[t.Name].Description)
-	return v.Show(s.page("", nil), wordingPage(s, t, form))
+	return v.Show(s.page("", nil), wordingPage(s, t, form.Edits(s.Wording[t.Name])))
 }
 
 func saveWording(v *ui.Visit, s server) error {
@@ -36,16 +36,17 @@ func saveWording(v *ui.Visit, s server) error {
 	}
 	form := v.Form("wording")
 	wording := config.Wording{Title: form.Text("title"), Description: form.Text("description")}
-	edited, err := v.Admin.EditServer(v.Ctx, s.Name, func(spec *config.Server) {
+	wordingOf := func(spec config.Server) any { return spec.Wording[t.Name] }
+	edited, err := s.edit(v, form, wordingOf, func(spec *config.Server) {
 		if spec.Wording[t.Name] = wording; wording == (config.Wording{}) {
 			delete(spec.Wording, t.Name)
 		}
 	})
-	if err == nil {
-		return v.Redirect(s.path(), saved(v, edited.Warnings))
-	}
-	if err := form.Absorb(v.Ctx, err); err != nil {
+	if err != nil {
 		return err
+	}
+	if !form.Failed() {
+		return v.Redirect(s.path(), saved(v, edited.Warnings))
 	}
 	return v.Show(s.page(s.toolPath("wording", t.Name), form), wordingPage(s, t, form))
 }
