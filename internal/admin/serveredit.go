@@ -48,7 +48,7 @@ func (s *Service) AddServer(ctx context.Context, in NewServer) (Server, error) {
 }
 
 func (in NewServer) check(stored store.Config) error {
-	problems := titleClash(stored, "", in.Spec.Title)
+	problems := serverTitleClash(stored, "", in.Spec.Title)
 	if strings.TrimSpace(in.Spec.Title) == "" {
 		problems = []fault.Detail{{Path: []string{"title"}, Message: "is needed, to name the server by"}}
 	}
@@ -58,8 +58,8 @@ func (in NewServer) check(stored store.Config) error {
 	return fault.Refuse(problems)
 }
 
-// titleClash refuses a title by which people could not tell the server own from another.
-func titleClash(stored store.Config, own, title string) []fault.Detail {
+// serverTitleClash refuses a title by which people could not tell a server from the others.
+func serverTitleClash(stored store.Config, own, title string) []fault.Detail {
 	seen := func(name, title string) string {
 		return strings.ToLower(strings.Join(strings.Fields(cmp.Or(title, catalog.Humanise(name))), " "))
 	}
@@ -104,7 +104,7 @@ func (s *Service) EditServer(ctx context.Context, name string, edit func(*config
 		if spec.Title == server.Spec.Title {
 			return nil
 		}
-		return fault.Refuse(titleClash(stored, name, spec.Title))
+		return fault.Refuse(serverTitleClash(stored, name, spec.Title))
 	})
 	if err != nil {
 		return Server{}, err
