@@ -33,6 +33,13 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest(".account")) document.querySelector(".account")?.removeAttribute("open");
 });
 
+// By the second click of a double click the page has changed, and another button may be under the pointer.
+document.addEventListener("click", (event) => {
+  const { target, detail } = event;
+  if (detail > 1 && target instanceof Element && target.closest("[data-in-place] button:not([type=button])"))
+    event.preventDefault();
+});
+
 document.addEventListener("keydown", ({ key }) => {
   const menu = document.querySelector(".account[open]");
   if (key !== "Escape" || !menu) return;

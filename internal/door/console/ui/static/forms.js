@@ -37,6 +37,7 @@ function become(page, response, form) {
   Object.assign(document.body.dataset, page.body.dataset);
   document.title = page.title;
   if (response.redirected) {
+    if (new URL(response.url).pathname !== location.pathname) scrollTo(0, 0);
     history.replaceState(null, "", response.url);
     form.reset();
   }
