@@ -40,6 +40,8 @@ type SkillQuery struct {
 	Agent string
 	// Search has words that the skill's title and its server's must hold between them.
 	Search string
+	// ID asks for one skill alone.
+	ID string
 	// Granted leaves out what is denied.
 	Granted bool
 	Paging
@@ -67,6 +69,9 @@ func (s *Service) Skills(ctx context.Context, in SkillQuery) (page Page[Skill], 
 		for _, t := range server.Tools.All {
 			grant := agent.Grants.For(t.Ref)
 			if !server.Offers(t) || in.Granted && grant.Right == tool.Deny || !holdsWords(origin.Title+" "+t.Title, wanted) {
+				continue
+			}
+			if in.ID != "" && in.ID != SkillID(t.Ref) {
 				continue
 			}
 			if len(page.Items) == in.Limit {

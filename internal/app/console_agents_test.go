@@ -134,7 +134,7 @@ func TestConfirmSaysSoWhenARuleBypassesIt(t *testing.T) {
 	b.post(tab, "skill", book, "right", "confirm").want(http.StatusOK, "Saved, but a rule still lets", note)
 	d.signIn(store.Operator).get(tab).want(http.StatusOK, note)
 
-	asked := b.post(tab, "skill", book, "right", "deny", "back", "/tools").want(http.StatusOK, "drop its rules?")
+	asked := b.post(tab, "skill", book, "right", "deny", "back", "/tools").want(http.StatusOK, "drop its rules?", "Reception · Book")
 	contains(t, asked.html, `name="back" value="/tools"`)
 	equal(t, "address", b.post(tab, "skill", book, "right", "deny", "drop_rules", "on", "back", "/tools").path, "/tools")
 }

@@ -147,7 +147,8 @@ func TestADraftedRuleIsReadInWordsAndSavedLast(t *testing.T) {
 
 	always = "/approvals/" + d.ask(`{"time":"10:00","price":1000,"order":7}`) + "/always"
 	d.permit("0s", "crm/book: deny")
-	b.post(always)
+	lacks(t, b.get(strings.TrimSuffix(always, "/always")).want(http.StatusOK, "It will not run").html, "Always allow", `class="main"`)
+	b.post(always).want(http.StatusUnprocessableEntity, "is denied this tool now")
 	contains(t, d.savedSpec(), `"crm/book":"deny"`)
 }
 

@@ -54,7 +54,7 @@ func (v visit) setSkill() error {
 	now, err := v.Admin.SetSkill(v.Ctx, admin.Put[admin.SkillChange]{Name: v.agent.Handle, Body: change})
 	switch {
 	case fault.Is(err, fault.Conflict):
-		return v.show(back, http.StatusOK, dropRulesQuestion(v, change.ID, back))
+		return v.askToDropRules(change.ID, back)
 	case err != nil:
 		return err
 	case now.Bypassed:
@@ -63,4 +63,15 @@ func (v visit) setSkill() error {
 		return v.Redirect(back, words.T(v.Ctx, "agents.skills.proposed"))
 	}
 	return v.Redirect(back, words.T(v.Ctx, "agents.saved"))
+}
+
+func (v visit) askToDropRules(id, back string) error {
+	found, err := v.Admin.Skills(v.Ctx, admin.SkillQuery{Agent: v.agent.Handle, ID: id, Paging: admin.Paging{Limit: 1}})
+	if err != nil {
+		return err
+	}
+	if len(found.Items) == 0 {
+		return &fault.Error{Code: fault.NotFound}
+	}
+	return v.show(back, http.StatusOK, dropRulesQuestion(v, found.Items[0], back))
 }

@@ -641,7 +641,7 @@ func decision(e admin.Errand, rejection *ui.Form, main bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var29 = []any{templ.KV("main", main)}
+			var templ_7745c5c3_Var29 = []any{templ.KV("main", main && e.Outlook.Obstacle == "")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var29...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -662,7 +662,7 @@ func decision(e admin.Errand, rejection *ui.Form, main bool) templ.Component {
 			var templ_7745c5c3_Var31 string
 			templ_7745c5c3_Var31, templ_7745c5c3_Err = templruntime.NewAttributeExpression("subject-" + e.ID).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `approvals/errand.templ`, Line: 110, Col: 80}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `approvals/errand.templ`, Line: 110, Col: 108}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var31)
 			if templ_7745c5c3_Err != nil {
@@ -890,7 +890,7 @@ func footer(e admin.Errand, manages bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if manages && (e.Status == tool.Pending || e.Status == tool.OK) {
+		if manages && e.Outlook.Obstacle == "" && (e.Status == tool.Pending || e.Status == tool.OK) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 70, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

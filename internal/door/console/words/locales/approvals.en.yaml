@@ -16,7 +16,7 @@ approvals:
   reason_refused: use plain text of at most 2,000 characters.
   always: Always allow calls like this
   draft:
-    lead: "“{{.Agent}}” will use “{{.Tool}}” without asking when all of this holds:"
+    lead: "“{{.Agent}}” may use “{{.Tool}}” without asking when all of this holds:"
     equal: is
     at_most: is from 0 to
     filled: is filled in, with any value
