@@ -60,9 +60,7 @@ func (in NewServer) check(stored store.Config) error {
 
 // serverTitleClash refuses a title by which people could not tell a server from the others.
 func serverTitleClash(stored store.Config, own, title string) []fault.Detail {
-	seen := func(name, title string) string {
-		return strings.ToLower(strings.Join(strings.Fields(cmp.Or(title, catalog.Humanise(name))), " "))
-	}
+	seen := func(name, title string) string { return fold(cmp.Or(title, catalog.Humanise(name))) }
 	for name, server := range stored.Servers {
 		if name != own && seen(name, server.Spec.Title) == seen(own, title) {
 			return []fault.Detail{{Path: []string{"title"}, Message: "another server has this title; choose a different one"}}
