@@ -65,8 +65,8 @@ func (s *Service) DraftRule(ctx context.Context, in Identified) (Draft, error) {
 		decided, _ := policy.NewRule(rule).Decides(facts)
 		return decided
 	}
-	first := slices.IndexFunc(grant.Grant.Rules, decides)
-	draft.Shadowed = first >= 0 && grant.Grant.Rules[first].Then != tool.Allow
+	first := slices.IndexFunc(grant.Rules, decides)
+	draft.Shadowed = first >= 0 && grant.Rules[first].Then != tool.Allow
 
 	conditions := conditionsFor(arguments, *words.arguments(arguments), t.Arguments(), grant.Presets)
 	var clauses []string
