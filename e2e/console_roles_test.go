@@ -47,6 +47,7 @@ func TestConsoleLetsAnInvitedOperatorDecideAndNeverShowsAMachineName(t *testing.
 	owner.press("Operator")
 	owner.press("Make an invitation")
 	invitation := printed(t, owner.text(), `(http://\S+)`)[0]
+	owner.isFlawless()
 
 	b := openBrowser(t, d.gateway.url)
 	b.visit(invitation)

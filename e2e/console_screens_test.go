@@ -7,16 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"toolgate/internal/admin"
-	"toolgate/internal/testenv"
 	"toolgate/internal/tool"
 )
 
@@ -86,7 +81,6 @@ func busyConsole(t *testing.T) map[string]screen {
 // the language, take turns from one screen to the next.
 func TestConsoleScreensSuitEveryEyeHandAndWindow(t *testing.T) {
 	t.Parallel()
-	axe := readFile(t, filepath.Join(testenv.NodeModule(t, "axe-core"), "axe.min.js"))
 	screens := busyConsole(t)
 	widths, schemes, languages := []int64{laptop, phone}, []string{"light", "dark"}, []string{"en", "ru"}
 
@@ -95,13 +89,12 @@ func TestConsoleScreensSuitEveryEyeHandAndWindow(t *testing.T) {
 		b, language := s.viewer, languages[turn/2%2]
 		b.prefer(language)
 		b.visitFor(s.address, s.status)
-		_, err := evaluate[any](b, axe+";person.unfold()")
-		check(t, err)
+		ask[any](b, "unfold")
 		for i, width := range widths {
 			scheme := schemes[(turn+i)%2]
 			b.resize(width)
 			b.paint(scheme)
-			for _, flaw := range slices.Concat(ask[[]string](b, "accessibility"), ask[[]string](b, "layout"), b.tabThrough()) {
+			for _, flaw := range b.flaws() {
 				t.Errorf("%s (%s) at %d px, %s, %s: %s", name, s.address, width, scheme, language, flaw)
 			}
 		}
@@ -120,29 +113,4 @@ func TestConsoleScreensSuitEveryEyeHandAndWindow(t *testing.T) {
 			}
 		}
 	}
-}
-
-// tabThrough presses Tab until every control has had the focus, and returns what was wrong.
-func (b browser) tabThrough() []string {
-	b.t.Helper()
-	// Tab also stops at what scrolls, within a date, and outside the page.
-	const spareStops = 12
-	for left, idle := ask[int](b, "stopsLeft"), 0; left > 0 && idle < spareStops; {
-		for range left {
-			b.do(chromedp.KeyEvent(kb.Tab))
-		}
-		before := left
-		if left, idle = ask[int](b, "stopsLeft"), idle+1; left < before {
-			idle = 0
-		}
-	}
-	return ask[[]string](b, "keyboard")
-}
-
-func (b browser) photograph(path string) {
-	b.t.Helper()
-	png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-	check(b.t, err)
-	check(b.t, os.MkdirAll(filepath.Dir(path), 0o750))
-	check(b.t, os.WriteFile(path, png, 0o600))
 }

@@ -29,6 +29,7 @@ func TestConsoleLeadsFromTheFirstStartToTheFirstApprovedCall(t *testing.T) {
 	owner.in("Schedule").sees("ONLINE", "4 tools")
 	owner.sees("Schedule is online with 4 tools", command)
 	stayed()
+	owner.isFlawless()
 
 	owner.in(navigation).press("Agents")
 	owner.fill("Title", "Front desk")
@@ -39,16 +40,19 @@ func TestConsoleLeadsFromTheFirstStartToTheFirstApprovedCall(t *testing.T) {
 	owner.press("Keys")
 	owner.press("Create key")
 	front := agent{gateway: g, key: printed(t, owner.in("The key is ready").text(), `Bearer ([\w-]+)`)[0]}
+	owner.isFlawless()
+
+	// The caller is held only so long, so the phone is ready before the call.
+	mobile := openBrowser(t, g.url).byKeyboard()
+	mobile.resize(phone)
+	mobile.signIn("owner")
+	mobile.press("Needs a decision")
 
 	stayed = owner.stays()
 	ends := front.begin("schedule__cancel_booking", object{"booking_no": 4217})
 	owner.in(navigation).sees("Needs a decision 1")
 	stayed()
 	equal(t, "the journal before the decision", p.read("journal"), "")
-
-	mobile := openBrowser(t, g.url).byKeyboard()
-	mobile.resize(phone)
-	mobile.signIn("owner")
 	mobile.in("Cancel a booking").sees("Front desk asks for approval", "Booking number", "4217")
 	mobile.press("Approve")
 	mobile.sees("It went through.", "Approved by "+emailOf("owner"), "Booking 4217 is cancelled.")

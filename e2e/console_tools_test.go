@@ -75,11 +75,14 @@ func TestConsoleSendsAManualCallOnANestedSchemaAsItWasTyped(t *testing.T) {
 	b.complaints.excuse(b.site+"/tools/"+deskServer+"/call?tool=book_course", http.StatusUnprocessableEntity)
 	b.press("Call")
 	b.sees("Policy: must be a number")
+	b.isFlawless()
 	equal(t, "the journal after a refused form", d.project.read("journal"), "")
 
 	b.fill("Policy", "9007199254740993")
 	b.press("Call")
 	b.in("Result").sees("Done", "The course is booked.")
+	b.resize(phone)
+	b.isFlawless()
 	equal(t, "what the tool received", decode[object](t, d.project.read("journal")), object{
 		"patient_card": object{"full_name": `<b>Ёлка</b> & "Co"`, "policy_no": "9007199254740993n"},
 		"visit_list":   []any{object{"visit_kind": "checkup", "length_min": 15.0}, object{"visit_kind": "filling", "length_min": 42.5}},

@@ -64,7 +64,7 @@ func TestConsoleTestsNoticeABrokenPage(t *testing.T) {
 	t.Cleanup(site.Close)
 	b := openBrowser(t, site.URL)
 	b.visit("/")
-	contains(t, strings.Join(append(ask[[]string](b, "layout"), b.tabThrough()...), "\n"),
-		"px wide", "several main buttons", "“One” shows no focus", "does not reach button “Two”")
+	contains(t, strings.Join(b.flaws(), "\n"),
+		"html-has-lang", "px wide", "several main buttons", "“One” shows no focus", "does not reach button “Two”")
 	contains(t, strings.Join(b.complaints.take(), "\n"), "no.such.text", "Content Security Policy", "thrown on purpose", "status of 404")
 }

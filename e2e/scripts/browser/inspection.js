@@ -9,6 +9,8 @@ export function unfold() {
   for (const details of document.querySelectorAll("main details")) details.setAttribute("open", "");
 }
 
+export const hasAxe = () => "axe" in window;
+
 export async function accessibility() {
   /** @type {import("axe-core").AxeResults} */
   const { violations } = await Reflect.get(window, "axe").run({
