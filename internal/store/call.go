@@ -53,6 +53,15 @@ func (c *Call) columns() []any {
 	}
 }
 
+// values are [Call.columns] in the drivers' own types, which spares each logged call the reflection.
+func (c *Call) values() []any {
+	return []any{
+		c.ID, c.Agent, c.Admin, c.Conversation, c.Door, c.Tool.Server, c.Tool.Name, string(c.Status), c.Reason,
+		c.Arguments.Text, int64(c.Arguments.Size), c.Context.Text, int64(c.Context.Size), c.Result.Text, int64(c.Result.Size),
+		c.Rule, c.DecidedBy, c.NeedsLook, micros(c.StartedAt), micros(c.DecidedAt), micros(c.FinishedAt),
+	}
+}
+
 const saveCallSQL = `INSERT INTO calls (` + callColumns + `)
 	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 	ON CONFLICT (id) DO UPDATE SET status = excluded.status, reason = excluded.reason, result = excluded.result,
@@ -63,7 +72,7 @@ func (tx *Tx) SaveCalls(calls ...Call) error {
 	save := tx.sql.StmtContext(tx.ctx, tx.db.saveCall)
 	defer save.Close()
 	for i := range calls {
-		if _, err := save.ExecContext(tx.ctx, calls[i].columns()...); err != nil {
+		if _, err := save.ExecContext(tx.ctx, calls[i].values()...); err != nil {
 			return err
 		}
 	}
