@@ -21,7 +21,8 @@ var layers = [][]string{
 	{"demo"},
 	{"app"},
 	{"door/mcp", "door/api", "door/console"},
-	{"door/console/signin", "door/console/tools", "door/console/agents", "door/console/approvals", "door/console/calls", "door/console/settings", "door/console/manual"},
+	{"door/console/approvals"}, // a drafted rule is tried and edited on the agents' screen
+	{"door/console/signin", "door/console/tools", "door/console/agents", "door/console/calls", "door/console/settings", "door/console/manual"},
 	{"door/console/ui", "door/console/schemaform"},
 	{"door/console/words"},
 	{"door"},
