@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"toolgate/internal/testenv"
 	"toolgate/internal/tool"
 )
 
@@ -49,6 +50,7 @@ func TestConsoleFollowsTheBrowsersZoneAndLanguageAndThenTheSwitch(t *testing.T) 
 
 // The other tests pass when the browser finds nothing, so it must be able to find something.
 func TestConsoleTestsNoticeABrokenPage(t *testing.T) {
+	testenv.NodeModule(t, "axe-core") // skip now, before the page has logged its errors
 	t.Parallel()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/" {

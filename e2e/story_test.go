@@ -52,8 +52,10 @@ func TestAToolBehindAFirewallReachesAnAgentUnderItsOwnersRights(t *testing.T) {
 		equal(t, "tools before any grant", sdk{"go", modern}.connect(newMachine(t), to).tools(), nil)
 
 		owner.run("grant", "reception", "schedule/free_slots", "allow")
+		connected := 0 // a client that is not installed is skipped, except in CI
 		withEachClient(t, func(t *testing.T, s sdk) {
 			c := s.connect(newMachine(t), to)
+			connected++
 			equal(t, "tools", c.tools(), []string{"schedule__free_slots"})
 			equal(t, "slots", c.call("schedule__free_slots", object{"doctor": s.String(), "date": "2030-03-04"}),
 				`{"doctor":"`+s.String()+`","slots":["10:00","11:30"]}`)
@@ -65,7 +67,7 @@ func TestAToolBehindAFirewallReachesAnAgentUnderItsOwnersRights(t *testing.T) {
 			contains(t, string(row.Arguments), s.String())
 		})
 		equal(t, "the journal", p.read("journal"), "")
-		equal(t, "rows that the owner reads", len(printed(t, owner.run("calls"), `(reception.*free_slots.*)`)), len(officialClients()))
+		equal(t, "rows that the owner reads", len(printed(t, owner.run("calls"), `(reception.*free_slots.*)`)), connected)
 	})
 }
 
