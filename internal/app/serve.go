@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"sync"
 	"time"
 
@@ -28,17 +27,11 @@ const (
 	// idleTimeout outlasts the usual clients' and proxies' own, so that it is
 	// they who close a connection, and no request meets our close.
 	idleTimeout = 2 * time.Minute
-	// heapFloor spaces out the collector, which with a heap as small as ours would
-	// run many times a second. Nothing touches these bytes, so they are not resident.
-	heapFloor = 12 << 20
 )
 
 // Serve answers requests until ctx ends. Then it takes no new ones, and
 // returns when the calls in flight have been answered.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
-	ballast := make([]byte, heapFloor)
-	defer runtime.KeepAlive(ballast)
-
 	// The chores outlive ctx, for the calls that are draining.
 	choresCtx, stopChores := context.WithCancel(context.WithoutCancel(ctx))
 	var chores sync.WaitGroup

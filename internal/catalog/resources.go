@@ -146,7 +146,7 @@ func (r *Resources) Linked(server *Server, result jsontext.Value) jsontext.Value
 		}
 		return content
 	}
-	linked := rawjson.Members(result).Each("content", link).Each("messages", func(value jsontext.Value) jsontext.Value {
+	linked := rawjson.Split(result).Each("content", link).Each("messages", func(value jsontext.Value) jsontext.Value {
 		if message := rawjson.Members(value); message.Get("content") != nil {
 			return message.With("content", link(message.Get("content"))).JSON()
 		}

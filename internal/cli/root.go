@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"toolgate/internal/garbage"
 	"toolgate/internal/service"
 )
 
@@ -28,6 +29,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	go garbage.Pace(ctx)
 	return service.Run(ctx, execute)
 }
 

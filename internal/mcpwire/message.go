@@ -88,28 +88,26 @@ func IsIdentifier(v jsontext.Value) bool {
 
 // Encode returns the message as JSON on one line.
 func (m Message) Encode() []byte {
-	object := make(rawjson.Object, 0, 4)
-	add := func(name string, value jsontext.Value) {
-		object = append(object, rawjson.Member{Name: name, Value: value})
-	}
-	add("jsonrpc", jsontext.Value(`"2.0"`))
+	const envelope = 128
+	data := append(make([]byte, 0, envelope+m.Params.Size()+len(m.Result)), `{"jsonrpc":"2.0"`...)
+	add := func(name string, value jsontext.Value) { data = append(append(data, name...), value...) }
 	if m.ID != nil {
-		add("id", m.ID)
+		add(`,"id":`, m.ID)
 	} else if m.IsResponse() {
-		add("id", jsontext.Value("null"))
+		add(`,"id":`, jsontext.Value("null"))
 	}
 	switch {
 	case !m.IsResponse():
-		add("method", rawjson.Quote(m.Method))
+		add(`,"method":`, rawjson.Quote(m.Method))
 		if m.Params != nil {
-			add("params", m.Params.JSON())
+			data = m.Params.Append(append(data, `,"params":`...))
 		}
 	case m.Error != nil:
-		add("error", m.Error.json())
+		add(`,"error":`, m.Error.json())
 	default:
-		add("result", m.Result)
+		add(`,"result":`, m.Result)
 	}
-	return oneLine(object.JSON())
+	return oneLine(append(data, '}'))
 }
 
 // oneLine blanks line breaks in place. In valid JSON they are only spacing.

@@ -2,6 +2,7 @@ package rawjson_test
 
 import (
 	"bytes"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 func addJSON(f *testing.F) {
 	for _, seed := range []string{
 		`{}`, ` {"a" : 9007199254740993, "b":[1.10,{"c":null}]} `, `{"a":1,"a":2}`, `{"a":1,"\u0061":2}`, `{"\ud800":"я"}`,
-		`{"a":"[[[[[\"{{{{"}`, `{"a":[[[[1]]]]}`, `{"a":1} x`, `{"a":`, `[1, "x" ,{}]`, `[] 1`, `"text"`, "{\"a\":\"\xff\"}", "",
+		`{"a":"[[[[[\"{{{{"}`, `{"a":[[[[1]]]]}`, `{"a\\":"\\\",:}\\","":{"b":":"}}`, `{"a":1} x`, `{"a":`, `[1, "x" ,{}]`, `[] 1`, `"text"`, "{\"a\":\"\xff\"}", "",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -40,6 +41,9 @@ func FuzzValidJSONAloneIsReadAndNothingOfItIsLost(f *testing.F) {
 		object, err := rawjson.ParseObject(data)
 		if (err == nil) != (valid && value.Kind() == '{') {
 			t.Fatalf("got %v of a text whose validity is %t", err, valid)
+		}
+		if split := rawjson.Split(data); err == nil && !reflect.DeepEqual(split, object) {
+			t.Errorf("it was split as %s", split.JSON())
 		}
 		rewritten := object.JSON()
 		if valid && value.Kind() == '[' {

@@ -133,7 +133,7 @@ func (o Object) Text(name string) string { return Unquote(o.Get(name)) }
 func (o Object) True(name string) bool { return o.Get(name).Kind() == 't' }
 
 // Object returns the named object, or nil if there is none.
-func (o Object) Object(name string) Object { return Members(o.Get(name)) }
+func (o Object) Object(name string) Object { return Split(o.Get(name)) }
 
 // With returns the object with the named value set, in its old place if it had one.
 func (o Object) With(name string, value jsontext.Value) Object {
@@ -168,11 +168,7 @@ func (o Object) JSON() jsontext.Value { return o.Append(nil) }
 
 // Append encodes the object at the end of dst.
 func (o Object) Append(dst []byte) []byte {
-	size := 2
-	for _, m := range o {
-		size += len(m.Name) + len(m.Value) + len(`"":,`)
-	}
-	dst = append(slices.Grow(dst, size), '{')
+	dst = append(slices.Grow(dst, o.Size()), '{')
 	for i, m := range o {
 		if i > 0 {
 			dst = append(dst, ',')
@@ -180,4 +176,13 @@ func (o Object) Append(dst []byte) []byte {
 		dst = append(append(appendQuote(dst, m.Name), ':'), m.Value...)
 	}
 	return append(dst, '}')
+}
+
+// Size is room enough for the encoded object, unless its names need escapes.
+func (o Object) Size() int {
+	size := len("{}")
+	for _, m := range o {
+		size += len(m.Name) + len(m.Value) + len(`"":,`)
+	}
+	return size
 }

@@ -21,7 +21,8 @@ func Unquote(v jsontext.Value) string {
 	if v.Kind() != '"' {
 		return ""
 	}
-	text, _ := jsontext.AppendUnquote(nil, trimSpace(v)) // likewise
+	var short [64]byte                                         // most texts are names, which then take one allocation
+	text, _ := jsontext.AppendUnquote(short[:0], trimSpace(v)) // likewise
 	return string(text)
 }
 

@@ -112,6 +112,8 @@ func (l *link) open(socket *websocket.Conn, changed func()) (err error) {
 			MaxReadFrameSize:              frameSize,
 			MaxReceiveBufferPerStream:     resultWindow,
 			MaxReceiveBufferPerConnection: linkWindow,
+			MaxEncoderHeaderTableSize:     headerTable,
+			MaxDecoderHeaderTableSize:     headerTable,
 		},
 		MaxResponseHeaderBytes: http.DefaultMaxHeaderBytes,
 	}

@@ -56,6 +56,9 @@ const (
 	// linkWindow is so wide that unread bodies never hold up other calls. A
 	// window is a permission, and costs no memory until it is used.
 	linkWindow = 1 << 30
+	// headerTable holds no header. HTTP/2 would otherwise remember each date and
+	// call id, which never come again, in 20 KiB for every link.
+	headerTable = 1
 )
 
 // headerHello holds a hello as JSON.

@@ -90,11 +90,11 @@ func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
 // in the label, which no other server can set.
 func (x *exchange) resultOf(outcome call.Outcome) rawjson.Object {
 	if outcome.Result != nil && outcome.Action == nil {
-		return x.revision.Result(rawjson.Members(outcome.Result))
+		return x.revision.Result(rawjson.Split(outcome.Result))
 	}
 	label := rawjson.Object{}.With("call_id", rawjson.Quote(outcome.CallID)).With("status", rawjson.Quote(string(outcome.Status)))
 	if outcome.Action != nil {
-		result := rawjson.Members(outcome.Result)
+		result := rawjson.Split(outcome.Result)
 		label = label.With("action", result.Object("structuredContent").Get("action"))
 		return mcpwire.WithMeta(x.revision.Result(result), mcpwire.MetaOutcome, label.JSON())
 	}

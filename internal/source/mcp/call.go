@@ -34,7 +34,7 @@ func (s *session) Call(ctx context.Context, call tool.Call) (tool.Result, error)
 			}
 			return tool.Result{}, err
 		}
-		result := rawjson.Members(reply)
+		result := rawjson.Split(reply)
 		if round > 0 && result.Get("ttlMs") != nil {
 			result = result.With("ttlMs", rawjson.Int(0)) // what a further round gave must not be cached
 		}
