@@ -3,6 +3,7 @@ package rawjson
 import (
 	"bytes"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,8 +22,11 @@ func Unquote(v jsontext.Value) string {
 	if v.Kind() != '"' {
 		return ""
 	}
-	var short [64]byte                                         // most texts are names, which then take one allocation
-	text, _ := jsontext.AppendUnquote(short[:0], trimSpace(v)) // likewise
+	v = trimSpace(v)
+	if end := 1 + bytes.IndexByte(v[1:], '"'); end > 0 && bytes.IndexByte(v[:end], '\\') < 0 && utf8.Valid(v[:end]) {
+		return string(v[1:end]) // many times as fast as a scan
+	}
+	text, _ := jsontext.AppendUnquote(nil, v) // likewise
 	return string(text)
 }
 

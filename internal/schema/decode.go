@@ -56,6 +56,13 @@ func decode(data jsontext.Value, maxDepth int) (any, error) {
 }
 
 func (d *decoder) value(maxDepth int) (any, error) {
+	if d.tokens.PeekKind() == '"' {
+		text, err := d.tokens.ReadValue() // a token's String would scan it again
+		if err != nil {
+			return nil, errNotJSON
+		}
+		return rawjson.Unquote(text), nil
+	}
 	token, err := d.tokens.ReadToken()
 	if err != nil {
 		return nil, errNotJSON
@@ -68,8 +75,6 @@ func (d *decoder) value(maxDepth int) (any, error) {
 		return d.object(maxDepth)
 	case '[':
 		return d.array(maxDepth)
-	case '"':
-		return token.String(), nil
 	case '0':
 		return d.number(token.String())
 	case 't', 'f':
