@@ -58,7 +58,7 @@ var layers = [][]string{
 	{"inbound", "outbound"},
 	{"docs", "config", "paste"},
 	{"release"},
-	{"fault", "rawjson", "version", "garbage", "sdk/typescript"},
+	{"clock", "fault", "rawjson", "version", "garbage", "sdk/typescript"},
 	{"tool"},
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"toolgate/internal/clock"
 )
 
 const (
@@ -49,12 +51,12 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server, listener net.L
 // linger takes a replica out from behind its load balancer with no request cut off.
 // Shutdown alone would drop one that is just arriving, and would end the turns of chats.
 func (g *Gateway) linger(ctx context.Context, listener net.Listener) {
-	pause(ctx, lingerFor)
+	clock.Sleep(ctx, lingerFor)
 	holdOffNewConnections(listener)
-	pause(ctx, lastRequests)
+	clock.Sleep(ctx, lastRequests)
 	_ = listener.Close() // Serve hears of it
 	for busy := true; busy; {
-		busy = pause(ctx, lastRequests) && g.host.Turns() > 0
+		busy = clock.Sleep(ctx, lastRequests) && g.host.Turns() > 0
 	}
 }
 
@@ -66,13 +68,4 @@ func (g *Gateway) lastOnConnection(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// pause reports whether ctx has outlasted it.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
+
+	"toolgate/internal/clock"
 )
 
 // LetsEncrypt is the directory of the default CA.
@@ -131,9 +133,7 @@ func (a *ACME) Run(ctx context.Context) {
 			cause, advice := a.witness.explain(errors.New("no renewal has been completed"))
 			a.logger.Error("the certificate has not been renewed", "domain", a.domain, "expires", known.NotAfter, "cause", cause, "advice", advice)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, wait) {
 			return
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"toolgate/internal/catalog"
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -34,9 +35,7 @@ func (h *Host) Keep(ctx context.Context) {
 		if err := h.age(ctx); err != nil && ctx.Err() == nil {
 			h.logger.Error("could not tidy the histories", "error", err)
 		}
-		select {
-		case <-time.After(tidyEvery):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, tidyEvery) {
 			return
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 )
 
@@ -111,10 +112,8 @@ func (f *Folder) awaitHold(ctx context.Context) error {
 		if err := f.hold(); !errors.Is(err, errInUse) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, lockRetry) {
 			return ctx.Err()
-		case <-time.After(lockRetry):
 		}
 	}
 }

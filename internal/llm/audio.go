@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 )
 
@@ -88,10 +89,7 @@ func (c *Client) exchange(ctx context.Context, route, contentType string, body [
 		if !worthIt || failures > audioRetries {
 			return nil, c.explain(failed)
 		}
-		select {
-		case <-limited.Done():
-		case <-time.After(pause):
-		}
+		clock.Sleep(limited, pause)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/function"
 	"toolgate/internal/rawjson"
@@ -113,10 +114,8 @@ func (c *Client) reply(ctx context.Context, request Request, replyTokens int, on
 		if !worthIt {
 			return Reply{}, c.explain(failed)
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, pause) {
 			return Reply{}, ctx.Err()
-		case <-time.After(pause):
 		}
 	}
 }

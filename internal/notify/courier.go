@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 	"toolgate/internal/telegram"
 )
@@ -67,7 +68,7 @@ func (c *courier) run(ctx context.Context) {
 		switch idle, err := c.round(ctx); {
 		case err != nil && ctx.Err() == nil:
 			c.logger.Error("could not work through a queue of notices", "error", err)
-			sleep(ctx, troublePause)
+			clock.Sleep(ctx, troublePause)
 		case idle:
 			select {
 			case <-c.woken:
@@ -90,7 +91,7 @@ func (c *courier) round(ctx context.Context) (idle bool, _ error) {
 	if err := c.removeDelivered(ctx); err != nil {
 		return false, err
 	}
-	sleep(ctx, time.Until(c.backoff.Due))
+	clock.Sleep(ctx, time.Until(c.backoff.Due))
 	if err := c.sweep(ctx); err != nil {
 		return false, err
 	}
@@ -131,7 +132,7 @@ func (c *courier) next(ctx context.Context) ([]store.Notice, error) {
 		return first, err
 	}
 	if c.backoff.Attempts == 0 {
-		sleep(ctx, max(gatherFor, c.pace.Reserve().Delay()))
+		clock.Sleep(ctx, max(gatherFor, c.pace.Reserve().Delay()))
 	}
 	return read(maxQueue)
 }

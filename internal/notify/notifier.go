@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"toolgate/internal/catalog"
+	"toolgate/internal/clock"
 	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/telegram"
@@ -70,7 +71,7 @@ func New(options Options) *Notifier {
 func (n *Notifier) Run(ctx context.Context) {
 	defer n.working.Wait()
 	n.couriers, n.seen, n.outages.spells, n.outages.started = map[string]*courier{}, nil, nil, time.Now()
-	for pause := time.Duration(0); sleep(ctx, pause); {
+	for pause := time.Duration(0); clock.Sleep(ctx, pause); {
 		pause = lookEvery
 		if err := n.look(ctx); err != nil && ctx.Err() == nil {
 			n.options.Logger.Error("could not queue notices", "error", err)
@@ -155,13 +156,4 @@ func (n *Notifier) appoint(ctx context.Context, channels map[string]channel) {
 		c.dismiss, n.couriers[target] = dismiss, c
 		n.working.Go(func() { c.run(life) })
 	}
-}
-
-// sleep reports whether ctx has outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

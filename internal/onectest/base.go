@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/rawjson"
 )
 
@@ -113,9 +114,7 @@ func (b *Base) locked(do func()) {
 func (b *Base) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var q Quirks
 	b.locked(func() { q = b.quirks; b.counts.Requests++ })
-	select {
-	case <-time.After(q.Delay):
-	case <-r.Context().Done():
+	if !clock.Sleep(r.Context(), q.Delay) {
 		return
 	}
 	route, exact := strings.CutPrefix(r.URL.Path, Path)

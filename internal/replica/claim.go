@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"toolgate/internal/clock"
 )
 
 // lockPause comes between tries at a lock that another replica has.
@@ -101,7 +103,7 @@ func (s *Set) Lock(ctx context.Context, name string) (unlock func(), _ error) {
 		if c, err := s.Keep(ctx, name); err != nil || c.Ours() {
 			return c.Release, err
 		}
-		if !sleep(ctx, lockPause) {
+		if !clock.Sleep(ctx, lockPause) {
 			return nil, context.Cause(ctx)
 		}
 	}

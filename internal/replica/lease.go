@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/fault"
 	"toolgate/internal/store"
 	"toolgate/internal/version"
@@ -71,7 +72,7 @@ func (s *Set) keep(ctx context.Context, line *store.Line) {
 		s.db.Sever()
 		s.lead.resign()
 		line.Close(ctx)
-		sleep(ctx, redialPause)
+		clock.Sleep(ctx, redialPause)
 		if line, err = s.rejoin(ctx); err == nil {
 			s.news.miss()
 			err = s.stay(ctx, line)

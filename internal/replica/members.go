@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 )
 
@@ -67,7 +68,7 @@ func (s *Set) farewell(p *peer) {
 	s.logger.Info("a replica has gone", "replica", p.id, "advertise", p.address)
 	s.news.miss()
 	s.running.Go(func() {
-		if sleep(s.life, leaseFor) {
+		if clock.Sleep(s.life, leaseFor) {
 			s.news.miss()
 		}
 	})

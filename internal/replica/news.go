@@ -8,6 +8,8 @@ import (
 	"toolgate/internal/rawjson"
 
 	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/clock"
 )
 
 const (
@@ -87,7 +89,7 @@ func (s *Set) spread(ctx context.Context) {
 		}
 		if err := s.send(ctx); err != nil {
 			s.report(ctx, "could not tell the other replicas", err)
-			sleep(ctx, redialPause)
+			clock.Sleep(ctx, redialPause)
 			s.news.due.raise()
 		}
 	}
@@ -195,7 +197,7 @@ func (h *hearer) run(ctx context.Context, s *Set) {
 		}
 		if err := h.hear(ctx, slices.Compact(slices.Sorted(slices.Values(unheard.keys)))); err != nil {
 			s.report(ctx, "could not act on another replica's news of "+string(h.topic), err)
-			sleep(ctx, beatEvery)
+			clock.Sleep(ctx, beatEvery)
 			h.take(nil)
 		}
 	}

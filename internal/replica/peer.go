@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -75,7 +76,7 @@ func (p *peer) keep() {
 			warned = true
 			s.logger.Warn("cannot reach a replica; give each its own address with --advertise", "replica", p.id, "advertise", p.address, "reason", err)
 		}
-		sleep(p.life, min(time.Since(reached)+redialPause/10, redialPause))
+		clock.Sleep(p.life, min(time.Since(reached)+redialPause/10, redialPause))
 	}
 }
 
@@ -107,7 +108,7 @@ func (p *peer) connect() error {
 	select {
 	case <-broken:
 	case <-p.life.Done():
-		sleep(p.set.life, beatEvery) // its last answers may still be on their way
+		clock.Sleep(p.set.life, beatEvery) // its last answers may still be on their way
 	}
 	return nil
 }

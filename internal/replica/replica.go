@@ -23,7 +23,6 @@ import (
 	"net/url"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"toolgate/internal/secret"
 	"toolgate/internal/store"
@@ -194,13 +193,4 @@ func (s signal) raise() {
 	case s <- struct{}{}:
 	default:
 	}
-}
-
-// sleep reports whether ctx has outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

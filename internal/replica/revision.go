@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 )
 
@@ -41,7 +42,7 @@ func (s *Set) AwaitAll(ctx context.Context, revision int64) error {
 		if behind == 0 {
 			return nil
 		}
-		if !sleep(ctx, pause) {
+		if !clock.Sleep(ctx, pause) {
 			return ctx.Err()
 		}
 	}

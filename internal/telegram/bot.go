@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/secret"
 	"toolgate/internal/tool"
 )
@@ -91,7 +92,7 @@ func (b *Bot) write(ctx context.Context, chat int64, method string, parameters f
 
 func (b *Bot) awaitTurn(ctx context.Context, chat int64) error {
 	for wait := b.pause(chat); wait > 0; wait = b.pause(chat) {
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait || !sleep(ctx, wait) {
+		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait || !clock.Sleep(ctx, wait) {
 			return &Refusal{Code: http.StatusTooManyRequests, RetryAfter: wait}
 		}
 	}
@@ -192,14 +193,4 @@ func (b *Bot) read(status int, body []byte, result any) error {
 		return tool.Mark(errors.New("Telegram's answer has an unknown form"), tool.ErrBadReply)
 	}
 	return nil
-}
-
-// sleep reports whether the time has passed, and not ctx.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

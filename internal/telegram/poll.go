@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"toolgate/internal/clock"
 )
 
 const (
@@ -109,7 +111,7 @@ func (p *poller) follow(ctx context.Context, by *way) {
 			pause = firstPause
 			continue
 		}
-		sleep(ctx, max(pause, retryAfter(err)))
+		clock.Sleep(ctx, max(pause, retryAfter(err)))
 		pause = min(2*pause, longestPause)
 	}
 }

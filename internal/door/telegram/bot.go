@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 	botapi "toolgate/internal/telegram"
 )
@@ -84,9 +85,7 @@ func (b *bot) sweep() {
 		if err != nil && b.life.Err() == nil {
 			b.logger.Error("could not look through a Telegram bot's chats", "error", err)
 		}
-		select {
-		case <-time.After(sweepEvery):
-		case <-b.life.Done():
+		if !clock.Sleep(b.life, sweepEvery) {
 			return
 		}
 	}

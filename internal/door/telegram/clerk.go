@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"toolgate/internal/chat"
+	"toolgate/internal/clock"
 	"toolgate/internal/replica"
 	"toolgate/internal/store"
 )
@@ -103,12 +104,16 @@ func (c *clerk) work(ctx context.Context) {
 			if pause == firstPause && ctx.Err() == nil {
 				c.logger.Warn("a Telegram chat has to wait", "chat", c.Chat, "error", err)
 			}
-			await(ctx, pause, nil)
+			clock.Sleep(ctx, pause)
 			pause = min(2*pause, longestPause)
 			continue
 		case speaking:
 			c.showTyping(ctx)
-			await(ctx, time.Until(c.typedAt.Add(typeEvery)), c.woken)
+			select {
+			case <-time.After(time.Until(c.typedAt.Add(typeEvery))):
+			case <-c.woken:
+			case <-ctx.Done():
+			}
 		case c.leave():
 			return
 		}
@@ -161,12 +166,4 @@ func (c *clerk) showTyping(ctx context.Context) {
 	defer cancel()
 	c.typedAt = time.Now()
 	_ = c.api.Typing(ctx, c.Chat) // a courtesy
-}
-
-func await(ctx context.Context, d time.Duration, woken <-chan struct{}) {
-	select {
-	case <-time.After(d):
-	case <-woken:
-	case <-ctx.Done():
-	}
 }
