@@ -91,7 +91,7 @@ func (t Target) load(ctx context.Context, fill func(draft string) error, r *Rest
 		load.Keep = func(file string) error {
 			kept, err := Source{Folder: t.Folder, Database: t.Database, KeyVariable: t.KeyVariable}.Save(ctx, file, false)
 			if !kept.HoldsKey && kept.Fingerprint != "" {
-				r.Warnings = append(r.Warnings, "the backup of what was replaced does not hold its key (fingerprint "+kept.Fingerprint+"); keep that key")
+				r.Warnings = append(r.Warnings, "the backup of what was replaced does not hold its key"+datafolder.Fingerprinted(kept.Fingerprint)+"; keep that key")
 			}
 			return err
 		}

@@ -48,9 +48,9 @@ either database.`,
 		s.warn(taken.Warnings)
 		s.say("Saved %s to %s, %s: %s.", place, file, roughly(taken.Bytes), contentsOf(taken.Manifest))
 		if taken.HoldsKey {
-			s.say("It holds the secret key%s, so whoever has the backup can read every stored secret. Keep it as you would a password.", fingerprinted(taken.Fingerprint))
+			s.say("It holds the secret key%s, so whoever has the backup can read every stored secret. Keep it as you would a password.", datafolder.Fingerprinted(taken.Fingerprint))
 		} else {
-			s.say("It does not hold the secret key%s. Keep that key elsewhere: without it, a restore loses the stored secrets.", fingerprinted(taken.Fingerprint))
+			s.say("It does not hold the secret key%s. Keep that key elsewhere: without it, a restore loses the stored secrets.", datafolder.Fingerprinted(taken.Fingerprint))
 		}
 		return taken, nil
 	})
@@ -66,11 +66,4 @@ func roughly(bytes int64) string {
 func contentsOf(m backup.Manifest) string {
 	return fmt.Sprintf("%s, %s, %s and %s", count(m.Rows["servers"], "server"), count(m.Rows["agents"], "agent"),
 		count(m.Rows["users"], "user"), count(m.Rows["calls"], "call"))
-}
-
-func fingerprinted(fingerprint string) string {
-	if fingerprint == "" {
-		return ""
-	}
-	return " (fingerprint " + fingerprint + ")"
 }

@@ -87,16 +87,14 @@ func (f *Folder) sharedKey(variable string, secrets store.Secrets, inUse bool) (
 		wrong.advice += ", and " + sameKeyAdvice
 		return Key{}, wrong.OrElse(forgetAdvice)
 	case differs && inUse:
-		ours := "another" + fingerprinted(key.Fingerprint())
+		ours := "another" + Fingerprinted(key.Fingerprint())
 		if key.New {
 			ours = "none"
 		}
-		return Key{}, fmt.Errorf("another replica is running with a secret key%s, and this one has %s; %s", fingerprinted(secrets.Fingerprint), ours, sameKeyAdvice)
+		return Key{}, fmt.Errorf("another replica is running with a secret key%s, and this one has %s; %s", Fingerprinted(secrets.Fingerprint), ours, sameKeyAdvice)
 	}
 	return key, err
 }
-
-func fingerprinted(fingerprint string) string { return " (fingerprint " + fingerprint + ")" }
 
 // installed reports whether [Folder.install] has nothing to do.
 func (f *Folder) installed(key Key) bool {

@@ -82,16 +82,21 @@ func findInFolder(path string, secrets store.Secrets) (Key, error) {
 
 func wrongKey(place string, key secret.Key, secrets store.Secrets) error {
 	return &KeyError{
-		Problem: fmt.Sprintf("%s is the wrong secret key (fingerprint %s)", place, key.Fingerprint()),
+		Problem: place + " is the wrong secret key" + Fingerprinted(key.Fingerprint()),
 		advice:  fmt.Sprintf("put %s in %s or in the data folder's %s", wanted(secrets), KeyVariable, KeyFile),
 	}
 }
 
 func wanted(secrets store.Secrets) string {
-	if secrets.Fingerprint == "" {
-		return "the database's key"
+	return "the database's key" + Fingerprinted(secrets.Fingerprint)
+}
+
+// Fingerprinted returns what follows the mention of a key, which is nothing if its fingerprint is not known.
+func Fingerprinted(fingerprint string) string {
+	if fingerprint == "" {
+		return ""
 	}
-	return "the database's key (fingerprint " + secrets.Fingerprint + ")"
+	return " (fingerprint " + fingerprint + ")"
 }
 
 // opens reports whether a gateway may start with the key. Any will do for a
