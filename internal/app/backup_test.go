@@ -145,7 +145,7 @@ func TestRotationResealsEverySecretAndErasesTheOld(t *testing.T) {
 	// An older release left the bytes of a removed credential in the file.
 	storetest.Exec(t, filepath.Join(d.data, datafolder.DatabaseFile), `DELETE FROM credentials WHERE name = 'gone'`)
 
-	rotation, err := datafolder.Rotate(t.Context(), d.data, "", "")
+	rotation, err := datafolder.Place{Folder: d.data}.Rotate(t.Context(), "", "")
 	must(t, err)
 	equal(t, "values resealed", rotation.Resealed, 3)
 	equal(t, "warnings", rotation.Warnings, nil)
@@ -173,7 +173,7 @@ func TestAGatewayWhoseKeyIsLostKeepsAllButItsSecrets(t *testing.T) {
 	id := d.ask("{}")
 	d.stop()
 	must(t, os.Remove(filepath.Join(d.data, datafolder.KeyFile)))
-	loss, err := datafolder.Forget(t.Context(), d.data, "", true)
+	loss, err := datafolder.Place{Folder: d.data}.Forget(t.Context(), "", true)
 	must(t, err)
 	equal(t, "the loss", loss, datafolder.Loss{Credentials: []string{"crm"}, Webhooks: true})
 

@@ -120,7 +120,7 @@ func TestASignInOutlastsARotationAndARestoreButNotALostKey(t *testing.T) {
 	}
 
 	g.stop()
-	rotation, err := datafolder.Rotate(t.Context(), g.data, "", "")
+	rotation, err := datafolder.Place{Folder: g.data}.Rotate(t.Context(), "", "")
 	must(t, err)
 	must(t, os.Remove(rotation.OldKeyFile))
 	reopenAndRefresh()
@@ -129,7 +129,7 @@ func TestASignInOutlastsARotationAndARestoreButNotALostKey(t *testing.T) {
 	equal(t, "refreshes", len(provider.Asked("refresh_token")), 2)
 
 	must(t, os.Remove(filepath.Join(g.data, datafolder.KeyFile)))
-	loss, err := datafolder.Forget(t.Context(), g.data, "", true)
+	loss, err := datafolder.Place{Folder: g.data}.Forget(t.Context(), "", true)
 	must(t, err)
 	equal(t, "the sign-ins lost", loss.SignIns, []string{store.SignInLabel("crm")})
 	g.open()

@@ -49,7 +49,7 @@ func TestABotsTokenIsKeptThroughEveryEditAndNeverShown(t *testing.T) {
 	database, err := os.ReadFile(filepath.Join(s.data, datafolder.DatabaseFile))
 	must(t, err)
 	lacks(t, string(database), s.bot.Token)
-	_, err = datafolder.Rotate(t.Context(), s.data, "", "")
+	_, err = datafolder.Place{Folder: s.data}.Rotate(t.Context(), "", "")
 	must(t, err)
 	s.open()
 	s.olha.Say("Hi")
@@ -57,7 +57,7 @@ func TestABotsTokenIsKeptThroughEveryEditAndNeverShown(t *testing.T) {
 
 	s.stop()
 	must(t, os.Remove(filepath.Join(s.data, datafolder.KeyFile)))
-	loss, err := datafolder.Forget(t.Context(), s.data, "", true)
+	loss, err := datafolder.Place{Folder: s.data}.Forget(t.Context(), "", true)
 	must(t, err)
 	contains(t, loss.String(), "agents.reception.telegram")
 	s.open()

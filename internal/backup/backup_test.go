@@ -334,7 +334,7 @@ func TestABackupWithoutItsKeyFindsItOrSaysSo(t *testing.T) {
 
 	prepared := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(prepared, "secret.key"), []byte("\ufeff"+key), 0o600))
-	_, err = datafolder.Rotate(t.Context(), source, "", "")
+	_, err = datafolder.Place{Folder: source}.Rotate(t.Context(), "", "")
 	must(t, err)
 	for target, want := range map[Target]string{
 		{Folder: t.TempDir(), KeyVariable: key}:              token,

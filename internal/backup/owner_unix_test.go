@@ -38,7 +38,7 @@ func TestRootLeavesNothingOfItsOwnInAnotherUsersFolder(t *testing.T) {
 
 	file, _ := take(t, Source{Folder: path})
 	walk(path, owned)
-	_, err := datafolder.Rotate(t.Context(), path, "", "")
+	_, err := datafolder.Place{Folder: path}.Rotate(t.Context(), "", "")
 	must(t, err)
 	walk(path, owned)
 	for _, folder := range []string{path, empty} {

@@ -131,7 +131,7 @@ func (t Target) provideKey(ctx context.Context, draft string, holdsKey bool, sec
 	wrong, lost := errors.AsType[*datafolder.KeyError](err)
 	switch {
 	case lost && t.ForgetSecrets:
-		loss, err := datafolder.Forget(ctx, draft, t.KeyVariable, true)
+		loss, err := datafolder.Place{Folder: draft}.Forget(ctx, t.KeyVariable, true)
 		return &loss, err
 	case lost:
 		return nil, fmt.Errorf("the backup does not hold its key, and %w", wrong.OrElse("--forget-secrets restores all but the secrets"))

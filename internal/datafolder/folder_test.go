@@ -200,7 +200,7 @@ func TestAFolderWithoutSecretsOpensWithAnyKey(t *testing.T) {
 		wantUnopened(t, path, variable)
 	}
 	must(t, os.Remove(filepath.Join(path, KeyFile)))
-	_, err := Rotate(t.Context(), path, "", "")
+	_, err := Place{Folder: path}.Rotate(t.Context(), "", "")
 	must(t, err)
 }
 
@@ -211,7 +211,7 @@ func TestAnOlderFolderWithTwoKeysOpensAsItDid(t *testing.T) {
 	_, err := Open(t.Context(), Place{Folder: path}, other)
 	refused(t, err, "wrong secret key")
 	wantUnopened(t, path, "", "spare")
-	_, err = Rotate(t.Context(), path, "", "")
+	_, err = Place{Folder: path}.Rotate(t.Context(), "", "")
 	refused(t, err, "spare does not open")
 
 	storetest.Exec(t, filepath.Join(path, DatabaseFile), `DELETE FROM servers`)
@@ -227,9 +227,9 @@ func TestAFolderInUseIsRefusedToAll(t *testing.T) {
 	defer f.Close()
 	_, err = Open(t.Context(), Place{Folder: path}, "")
 	refused(t, err, "another gateway is using "+path)
-	_, err = Rotate(t.Context(), path, "", "")
+	_, err = Place{Folder: path}.Rotate(t.Context(), "", "")
 	refused(t, err, "stop it first")
-	_, err = Forget(t.Context(), path, "", true)
+	_, err = Place{Folder: path}.Forget(t.Context(), "", true)
 	refused(t, err, "stop it first")
 	_, err = Replace(path, true, nil)
 	refused(t, err, "stop it first")
@@ -239,15 +239,15 @@ func TestRotationInTheVariable(t *testing.T) {
 	t.Parallel()
 	first, second := newVariable(), newVariable()
 	path := fill(t, "")
-	r, err := Rotate(t.Context(), path, "", first)
+	r, err := Place{Folder: path}.Rotate(t.Context(), "", first)
 	if must(t, err); exists(filepath.Join(path, KeyFile)) || !exists(r.OldKeyFile) || r.KeyFile != "" {
 		t.Errorf("got %+v, want the folder's key retired", r)
 	}
 	for next, want := range map[string]string{"": "put the next one in", first: "the key in use", "short": "not 32 bytes"} {
-		_, err = Rotate(t.Context(), path, first, next)
+		_, err = Place{Folder: path}.Rotate(t.Context(), first, next)
 		refused(t, err, NewKeyVariable, want)
 	}
-	_, err = Rotate(t.Context(), path, first, second)
+	_, err = Place{Folder: path}.Rotate(t.Context(), first, second)
 	must(t, err)
 	_, err = Open(t.Context(), Place{Folder: path}, first)
 	refused(t, err, "wrong secret key")
@@ -285,19 +285,19 @@ func TestARotationMayDieAtAnyStep(t *testing.T) {
 func TestOnlyALostKeyIsForgottenAndOnlyWhenSure(t *testing.T) {
 	t.Parallel()
 	path := fill(t, "")
-	_, err := Forget(t.Context(), path, "", true)
+	_, err := Place{Folder: path}.Forget(t.Context(), "", true)
 	refused(t, err, "is not lost")
-	_, err = Forget(t.Context(), path, newVariable(), true)
+	_, err = Place{Folder: path}.Forget(t.Context(), newVariable(), true)
 	refused(t, err, "unset the variable")
 
 	must(t, os.Remove(filepath.Join(path, KeyFile)))
 	before := storetest.Files(t, path)
-	loss, err := Forget(t.Context(), path, "", false)
+	loss, err := Place{Folder: path}.Forget(t.Context(), "", false)
 	if must(t, err); !slices.Equal(loss.Credentials, []string{"crm"}) {
 		t.Errorf("the loss is %v", loss)
 	}
 	unchanged(t, path, before)
-	_, err = Forget(t.Context(), path, "", true)
+	_, err = Place{Folder: path}.Forget(t.Context(), "", true)
 	must(t, err)
 	wantToken(t, path, "", "")
 }

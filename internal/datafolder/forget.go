@@ -80,11 +80,6 @@ func (p Place) Forget(ctx context.Context, variable string, sure bool) (loss Los
 	return loss, err
 }
 
-// Forget is [Place.Forget] for a folder with SQLite.
-func Forget(ctx context.Context, path, variable string, sure bool) (Loss, error) {
-	return Place{Folder: path}.Forget(ctx, variable, sure)
-}
-
 func lossOf(secrets store.Secrets) (loss Loss) {
 	for _, s := range secrets.Values {
 		if s.Kind == store.SealedCredential {

@@ -65,11 +65,6 @@ func (p Place) Rotate(ctx context.Context, variable, newVariable string) (r Rota
 	return r, nil
 }
 
-// Rotate is [Place.Rotate] for a folder with SQLite.
-func Rotate(ctx context.Context, path, variable, newVariable string) (Rotation, error) {
-	return Place{Folder: path}.Rotate(ctx, variable, newVariable)
-}
-
 func nextKey(variable, newVariable string) (Key, error) {
 	switch {
 	case newVariable != "":

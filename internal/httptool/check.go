@@ -18,7 +18,7 @@ import (
 
 // Check returns what is wrong with a server's tools, headers and health path.
 func Check(server config.Server) []fault.Detail {
-	found := problems(fault.Under(CheckHeaders(server.Headers), "headers"))
+	found := problems(fault.Under(checkHeaders(server.Headers), "headers"))
 	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
 		if (server.Kind == "" || server.Kind == config.KindMCP) && OfMCP(name) {
 			found.add(at("headers", name), "belongs to MCP itself, and the gateway sets it")

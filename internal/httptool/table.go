@@ -125,16 +125,6 @@ func withTexts(object rawjson.Object, pairs ...string) rawjson.Object {
 	return object
 }
 
-// Restore returns the arguments under the server's own names.
-func (t Table) Restore(arguments rawjson.Object) (restored rawjson.Object) {
-	for _, p := range t {
-		if value := arguments.Get(p.Alias); value != nil {
-			restored = append(restored, rawjson.Member{Name: p.Name, Value: value})
-		}
-	}
-	return restored
-}
-
 // find returns the index of the parameter that a template names, or -1. An alias beats a name.
 func (t Table) find(name string) int {
 	if i := slices.IndexFunc(t, func(p config.Parameter) bool { return p.Alias == name }); i >= 0 {

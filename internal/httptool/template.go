@@ -58,7 +58,7 @@ func (p *problems) read(spec config.Request, method string, table Table) *Templa
 		}
 		t.query = append(t.query, read)
 	}
-	*p = append(*p, fault.Under(CheckHeaders(spec.Headers), "headers")...)
+	*p = append(*p, fault.Under(checkHeaders(spec.Headers), "headers")...)
 	for _, name := range slices.Sorted(maps.Keys(spec.Headers)) {
 		t.header.Set(name, spec.Headers[name])
 		for _, place := range placeholder.FindAllString(spec.Headers[name], -1) {
@@ -128,8 +128,7 @@ func (t *Template) required() Table {
 	return table
 }
 
-// CheckHeaders returns what is wrong with fixed headers.
-func CheckHeaders(headers map[string]string) []fault.Detail {
+func checkHeaders(headers map[string]string) []fault.Detail {
 	var found problems
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if !settable(name) {

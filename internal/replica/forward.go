@@ -110,7 +110,7 @@ func (s *Set) forward(w http.ResponseWriter, r *http.Request, id string) (failur
 			}
 			p.Out.Header.Set(headerOrigin, string(described))
 		},
-		Transport:    RoundTripper(func(out *http.Request) (*http.Response, error) { return s.Send(id, serviceForward, out) }),
+		Transport:    roundTripper(func(out *http.Request) (*http.Response, error) { return s.Send(id, serviceForward, out) }),
 		BufferPool:   Buffers,
 		ErrorLog:     s.server.ErrorLog,
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) { failure = err },
@@ -135,11 +135,9 @@ func (s *Set) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	inbound.Write(w, problem.Status, fault.ProblemType, body)
 }
 
-// A RoundTripper is a function that sends a request.
-type RoundTripper func(*http.Request) (*http.Response, error)
+type roundTripper func(*http.Request) (*http.Response, error)
 
-// RoundTrip calls the function.
-func (send RoundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return send(r) }
+func (send roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return send(r) }
 
 // Buffers are for proxies, each of which would otherwise allocate one for every response.
 var Buffers httputil.BufferPool = &buffers{}

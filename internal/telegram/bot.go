@@ -67,12 +67,6 @@ func (n *Network) Bot(token string) *Bot {
 	}
 }
 
-// Me asks who the bot is.
-func (b *Bot) Me(ctx context.Context) (me User, err error) {
-	err = b.request(ctx, b.network.current.Load(), "getMe", fields{}, 0, &me)
-	return me, err
-}
-
 // fields are the parameters of a request.
 type fields map[string]any
 
