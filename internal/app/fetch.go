@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"reflect"
 	"time"
 
 	"toolgate/internal/catalog"
@@ -49,8 +47,7 @@ func (g *Gateway) fetch(ctx context.Context, endpoint catalog.Endpoint, path str
 	}
 }
 
-// accessFor returns the tokens to fetch with, or nil. A sign-in is lent only to
-// its own server's origin, and a server that has none yet is asked without.
+// accessFor returns the tokens to fetch with, or nil: a server that has no sign-in to lend is asked without.
 func (g *Gateway) accessFor(endpoint catalog.Endpoint) *oauth.Access {
 	target, ok := endpoint.OAuthTarget()
 	if !ok {
@@ -60,20 +57,8 @@ func (g *Gateway) accessFor(endpoint catalog.Endpoint) *oauth.Access {
 		return g.oauth.Open(target)
 	}
 	server := g.catalog.Snapshot().Connected[endpoint.Server]
-	if server == nil || server.Connection.OAuth.Standing() != oauth.SignedIn {
-		return nil
-	}
-	own := server.Connection.OAuth.Target()
-	if own.CredentialName != target.CredentialName || !reflect.DeepEqual(own.Credential, target.Credential) || originOf(own.URL) != originOf(target.URL) {
+	if server == nil || !server.Connection.OAuth.LendsTo(target) {
 		return nil
 	}
 	return server.Connection.OAuth
-}
-
-func originOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return parsed.Scheme + "://" + parsed.Host
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -106,9 +108,6 @@ func (k *Keeper) Open(target Target) *Access {
 	return a
 }
 
-// Target returns what the access was opened for.
-func (a *Access) Target() Target { return a.target }
-
 // BySignIn reports whether its tokens come from a person's sign-in. It is false of nil.
 func (a *Access) BySignIn() bool { return a != nil && a.target.Credential.TokenURL == "" }
 
@@ -151,6 +150,17 @@ func (a *Access) Standing() Standing {
 		return MoreScopes
 	}
 	return SignedIn
+}
+
+// LendsTo reports whether its sign-in may serve another target, which takes the
+// same credential and the same origin. It is false of nil.
+func (a *Access) LendsTo(other Target) bool {
+	if a.Standing() != SignedIn || a.target.CredentialName != other.CredentialName || !reflect.DeepEqual(a.target.Credential, other.Credential) {
+		return false
+	}
+	own, ownErr := url.Parse(a.target.URL)
+	theirs, theirErr := url.Parse(other.URL)
+	return ownErr == nil && theirErr == nil && originOf(own) == originOf(theirs)
 }
 
 // Reread drops what is held in memory, after the stored sign-in has changed.
