@@ -117,18 +117,10 @@ func textsOf(value jsontext.Value) (texts []string) {
 	return texts
 }
 
-func quoteAll(texts []string) jsontext.Value {
-	var elements []jsontext.Value
-	for _, text := range texts {
-		elements = append(elements, rawjson.Quote(text))
-	}
-	return rawjson.Array(elements...)
-}
-
 // withRequired sets the list, or leaves an empty one out.
 func withRequired(s rawjson.Object, names []string) rawjson.Object {
 	if len(names) == 0 {
 		return s.Without("required")
 	}
-	return s.With("required", quoteAll(names))
+	return s.With("required", rawjson.Strings(names))
 }

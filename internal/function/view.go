@@ -168,12 +168,12 @@ func (w *writer) rename(s rawjson.Object) rawjson.Object {
 	for i, m := range s {
 		switch m.Name {
 		case "required":
-			s[i].Value = quoteAll(w.aliases(textsOf(m.Value)))
+			s[i].Value = rawjson.Strings(w.aliases(textsOf(m.Value)))
 		case "properties", "dependentSchemas", "dependentRequired":
 			named := rawjson.Members(m.Value)
 			for j, entry := range named {
 				if named[j].Name = w.input.Alias(entry.Name); entry.Value.Kind() == '[' {
-					named[j].Value = quoteAll(w.aliases(textsOf(entry.Value)))
+					named[j].Value = rawjson.Strings(w.aliases(textsOf(entry.Value)))
 				}
 			}
 			s[i].Value = named.JSON()

@@ -15,6 +15,7 @@ import (
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
 	"toolgate/internal/rawjson"
+	"toolgate/internal/schema"
 	"toolgate/internal/tool"
 )
 
@@ -89,20 +90,20 @@ func (t Table) Schema() rawjson.Object {
 		uses[p.Alias]++
 	}
 	var properties rawjson.Object
-	var required []jsontext.Value
+	var required []string
 	for _, p := range t {
 		property := propertyOf(p)
 		if uses[p.Name] == 1 {
-			property = property.With("x-original-name", rawjson.Quote(p.Name))
+			property = property.With(schema.OriginalName, rawjson.Quote(p.Name))
 		}
 		properties = append(properties, rawjson.Member{Name: p.Alias, Value: property.JSON()})
 		if p.Required {
-			required = append(required, rawjson.Quote(p.Alias))
+			required = append(required, p.Alias)
 		}
 	}
 	input := rawjson.Object{}.With("type", rawjson.Quote("object")).With("properties", properties.JSON())
 	if required != nil {
-		input = input.With("required", rawjson.Array(required...))
+		input = input.With("required", rawjson.Strings(required))
 	}
 	// An argument that has no place would otherwise be dropped in silence.
 	return input.With("additionalProperties", jsontext.Value("false"))

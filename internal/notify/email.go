@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"strconv"
-	"strings"
 
 	"github.com/wneessen/go-mail"
 
@@ -86,10 +84,10 @@ func (e email) client(attempt context.Context) (*mail.Client, error) {
 			return conn, nil
 		}),
 	}
-	switch ip, _ := netip.ParseAddr(host); {
+	switch {
 	case port == implicitTLSPort:
 		options = append(options, mail.WithSSL())
-	case ip.IsLoopback() || strings.EqualFold(host, "localhost"):
+	case config.IsLoopback(host):
 		options = append(options, mail.WithTLSPolicy(mail.TLSOpportunistic))
 	default:
 		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))

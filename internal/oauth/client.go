@@ -10,6 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
+
+	"toolgate/internal/inbound"
 )
 
 // The gateway's addresses, below its public URL.
@@ -113,7 +115,7 @@ func (a *Access) chooseClient(ctx context.Context, p provider, last record, star
 
 func (a *Access) register(ctx context.Context, p provider, document Document) (client, error) {
 	callback, application := document.RedirectURIs[0], "web"
-	if isLoopback(callback) {
+	if inbound.IsLocal(callback) {
 		application = "native"
 	}
 	answer, err := oauthex.RegisterClient(ctx, p.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"toolgate/internal/config"
+	"toolgate/internal/inbound"
 	"toolgate/internal/store"
 )
 
@@ -58,7 +58,7 @@ type Departure struct {
 
 // Begin finds the authorization server and the client. Tokens that work go on working meanwhile.
 func (a *Access) Begin(ctx context.Context, start Start) (Departure, error) {
-	if !strings.HasPrefix(start.PublicURL, "https://") && !isLoopback(start.PublicURL) {
+	if !strings.HasPrefix(start.PublicURL, "https://") && !inbound.IsLocal(start.PublicURL) {
 		return Departure{}, fmt.Errorf("a sign-in comes back only to HTTPS or localhost, and the gateway's public URL is %s; start it with another --public-url", start.PublicURL)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
@@ -156,9 +156,4 @@ func (a *Access) takeAttempt(ctx context.Context, person, state string) (at *att
 		return nil
 	})
 	return at, err
-}
-
-func isLoopback(address string) bool {
-	parsed, err := url.Parse(address)
-	return err == nil && config.IsLoopback(parsed.Hostname())
 }

@@ -4,10 +4,11 @@ package paste
 
 import (
 	"fmt"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"toolgate/internal/config"
 )
 
 // A Command is one line for each shell.
@@ -48,10 +49,7 @@ func dialling(gateway *url.URL, token, run string) Command {
 }
 
 // Loopback reports whether the address leads to the gateway from its own machine only.
-func Loopback(gateway *url.URL) bool {
-	ip, _ := netip.ParseAddr(gateway.Hostname())
-	return ip.IsLoopback() || strings.EqualFold(gateway.Hostname(), "localhost")
-}
+func Loopback(gateway *url.URL) bool { return config.IsLoopback(gateway.Hostname()) }
 
 // Exposed reports whether the network can read what is sent to the gateway.
 func Exposed(gateway *url.URL) bool { return gateway.Scheme == "http" && !Loopback(gateway) }

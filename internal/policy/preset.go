@@ -100,10 +100,15 @@ func fillText(text string, lookUp func(path string) (jsontext.Value, error)) (_ 
 		if err != nil {
 			failure = err
 		}
-		if value.Kind() == '"' {
-			return rawjson.Unquote(value)
-		}
-		return string(value)
+		return asText(value)
 	})
 	return rawjson.Quote(filled), failure
+}
+
+// asText spells a string without its quotes, and the rest as JSON.
+func asText(value jsontext.Value) string {
+	if value.Kind() == '"' {
+		return rawjson.Unquote(value)
+	}
+	return string(value)
 }

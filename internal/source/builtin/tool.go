@@ -65,15 +65,13 @@ type Parameter struct {
 
 // OneOf narrows a parameter to some names, and tells the model what each stands for.
 func (p Parameter) OneOf(descriptions map[string]string) Parameter {
-	var names []jsontext.Value
-	lines := []string{p.Description}
-	for _, name := range slices.Sorted(maps.Keys(descriptions)) {
-		names = append(names, rawjson.Quote(name))
+	names, lines := slices.Sorted(maps.Keys(descriptions)), []string{p.Description}
+	for _, name := range names {
 		if description := strings.TrimSpace(descriptions[name]); description != "" {
 			lines = append(lines, name+": "+description)
 		}
 	}
-	p.Description, p.Schema = strings.Join(lines, "\n"), fmt.Sprintf(`{"type":"string","enum":%s}`, rawjson.Array(names...))
+	p.Description, p.Schema = strings.Join(lines, "\n"), fmt.Sprintf(`{"type":"string","enum":%s}`, rawjson.Strings(names))
 	return p
 }
 
@@ -82,18 +80,18 @@ func InputSchema(parameters ...Parameter) jsontext.Value { return inputSchema(pa
 
 func inputSchema(parameters []Parameter, language string) jsontext.Value {
 	var properties rawjson.Object
-	var required []jsontext.Value
+	var required []string
 	for _, p := range parameters {
 		properties = properties.With(p.Name, rawjson.Members(jsontext.Value(p.Schema)).
 			With("title", rawjson.Quote(p.Title.in(language))).
 			With("description", rawjson.Quote(p.Description)).JSON())
 		if p.Required {
-			required = append(required, rawjson.Quote(p.Name))
+			required = append(required, p.Name)
 		}
 	}
 	input := rawjson.Object{}.With("type", rawjson.Quote("object")).With("properties", properties.JSON())
 	if len(required) > 0 {
-		input = input.With("required", rawjson.Array(required...))
+		input = input.With("required", rawjson.Strings(required))
 	}
 	return input.With("additionalProperties", jsontext.Value("false")).JSON()
 }
