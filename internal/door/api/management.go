@@ -3,12 +3,10 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -84,33 +82,4 @@ func asProblem(_ huma.Context, _ string, value any) (any, error) {
 	}
 	detail := cmp.Or(strings.Join(causes, "\n"), theirs.Detail)
 	return &fault.Problem{Title: theirs.Title, Status: theirs.Status, Code: fault.CodeOf(theirs.Status), Detail: detail}, nil
-}
-
-// followCalls streams each change of a call, for as long as the key is live.
-func (d *Door) followCalls(w http.ResponseWriter, r *http.Request, _ store.Key) error {
-	changes, stop := d.log.Follow()
-	defer stop()
-	keepAlive := time.NewTicker(d.Catalog.Limits().KeepAlive.Std())
-	defer keepAlive.Stop()
-	for stream := inbound.OpenStream(w); ; {
-		select {
-		case c, keptUp := <-changes:
-			if _, err := d.adminKey(r); err != nil || !keptUp {
-				return nil // the stream ends, and the next request is told why
-			}
-			stream.Send(func(w io.Writer) error {
-				data, err := json.Marshal(admin.ViewCall(c), encoding)
-				if err == nil {
-					_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-				}
-				return err
-			})
-		case <-keepAlive.C:
-			stream.KeepAlive()
-		case <-r.Context().Done():
-			return nil
-		case <-d.Draining:
-			return nil
-		}
-	}
 }

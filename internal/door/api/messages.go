@@ -2,20 +2,12 @@ package api
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"io"
 	"net/http"
 	"strconv"
-	"time"
 
-	"github.com/go-json-experiment/json"
-
-	"toolgate/internal/admin"
 	"toolgate/internal/chat"
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
-	"toolgate/internal/inbound"
 	"toolgate/internal/store"
 )
 
@@ -50,38 +42,4 @@ func (d *Door) listMessages(w http.ResponseWriter, r *http.Request, key store.Ke
 		list.Seq = list.Items[len(list.Items)-1].Seq
 	}
 	return respond(w, http.StatusOK, list)
-}
-
-// followChat streams the events of a person's own chat, for as long as the key is live.
-func (d *Door) followChat(w http.ResponseWriter, r *http.Request, key store.Key) error {
-	ctx, cancel := context.WithCancel(admin.AsKey(r.Context(), key))
-	defer cancel()
-	events, err := d.admin.FollowChat(ctx, admin.ChatRef{Agent: r.PathValue("name"), ID: r.PathValue("id")})
-	if err != nil {
-		return err
-	}
-	keepAlive := time.NewTicker(d.Catalog.Limits().KeepAlive.Std())
-	defer keepAlive.Stop()
-	ending, speaking := d.Ending(r), false
-	for stream := inbound.OpenStream(w); ending != nil || speaking; {
-		select {
-		case e, open := <-events:
-			speaking = e.Kind != chat.TurnEnded
-			if _, err := d.adminKey(r); err != nil || !open {
-				return nil // the stream ends, and the next request is told why
-			}
-			stream.Send(func(w io.Writer) error {
-				data, err := json.Marshal(e, encoding)
-				if err == nil {
-					_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-				}
-				return err
-			})
-		case <-keepAlive.C:
-			stream.KeepAlive()
-		case <-ending:
-			ending = nil // a turn that is under way is seen to its end
-		}
-	}
-	return nil
 }
