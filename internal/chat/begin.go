@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -119,6 +120,19 @@ func (h *Host) open(ctx context.Context, asked Turn) (*conversation.Conversation
 		return nil, wanted, fmt.Errorf("open the chat %q of %s: %w", c.ID, c.Agent, err)
 	}
 	return c, *chat, nil
+}
+
+// resume is [Host.open] for a chat that must be there already.
+func (t *turn) resume(ctx context.Context) (err error) {
+	if t.conversation, err = t.host.conversations.Find(ctx, t.chat.Agent, t.chat.Conversation); err != nil {
+		return err
+	}
+	chat, err := store.Get(ctx, t.host.db, func(tx *store.Tx) (*store.Chat, error) { return tx.Chat(t.chat.ChatID) })
+	if chat == nil {
+		return cmp.Or(err, errEnded())
+	}
+	t.chat = *chat
+	return nil
 }
 
 // hear stores the user's messages.

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,15 +27,10 @@ func (h *Host) CutOff(ctx context.Context, id store.ChatID, cutoffs []Cutoff) er
 		return err
 	}
 	defer t.leave()
-	if t.conversation, err = h.conversations.Find(ctx, id.Agent, id.Conversation); err != nil {
+	if err := t.resume(ctx); err != nil {
 		return err
 	}
-	chat, err := store.Get(ctx, h.db, func(tx *store.Tx) (*store.Chat, error) { return tx.Chat(id) })
-	if chat == nil {
-		return cmp.Or(err, errEnded())
-	}
-	t.chat = *chat
-	if t.history, err = store.Get(ctx, h.db, func(tx *store.Tx) (history, error) { return readHistory(tx, id, 0) }); err != nil {
+	if t.history, err = h.load(ctx, id, 0); err != nil {
 		return err
 	}
 	var changed history

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -74,6 +75,15 @@ func readHistory(tx *store.Tx, id store.ChatID, after int) (history, error) {
 		h[i], err = readRecord(messages[i])
 	}
 	return h, err
+}
+
+// load is [readHistory] in a transaction of its own.
+func (h *Host) load(ctx context.Context, id store.ChatID, after int) (history, error) {
+	records, err := store.Get(ctx, h.db, func(tx *store.Tx) (history, error) { return readHistory(tx, id, after) })
+	if err != nil {
+		return nil, fmt.Errorf("read conversation %q of %s: %w", id.Conversation, id.Agent, err)
+	}
+	return records, nil
 }
 
 func (h history) lastSeq() int {

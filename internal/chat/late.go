@@ -3,14 +3,11 @@ package chat
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"toolgate/internal/call"
 	"toolgate/internal/conversation"
 	"toolgate/internal/fault"
 	"toolgate/internal/store"
@@ -106,14 +103,9 @@ func (h *Host) carryOn(ctx context.Context, id store.ChatID) error {
 		return nil // the conversation or the gateway is busy, and the next look finds it again
 	}
 	defer t.leave()
-	if t.conversation, err = h.conversations.Find(ctx, id.Agent, id.Conversation); err != nil {
+	if err := t.resume(ctx); err != nil {
 		return err
 	}
-	chat, err := store.Get(ctx, h.db, func(tx *store.Tx) (*store.Chat, error) { return tx.Chat(id) })
-	if chat == nil {
-		return err
-	}
-	t.chat = *chat
 	if err := t.catchUp(ctx); err != nil || t.chat.DueAt.IsZero() || t.chat.DueAt.After(time.Now()) {
 		return err
 	}
@@ -135,74 +127,4 @@ func (t *turn) postpone(ctx context.Context, cause error) error {
 		return nil
 	}
 	return cmp.Or(t.commit(ctx, nil), cause)
-}
-
-// catchUp reads the history, and brings its open calls up to date: those that
-// waited, and those that were under way when a process died. One commit stores a
-// result, its Outcome entry and that an answer is due, so each is told exactly once.
-func (t *turn) catchUp(ctx context.Context) (err error) {
-	t.history, err = store.Get(ctx, t.host.db, func(tx *store.Tx) (history, error) { return readHistory(tx, t.chat.ChatID, 0) })
-	if err != nil {
-		return fmt.Errorf("read conversation %q of %s: %w", t.chat.Conversation, t.chat.Agent, err)
-	}
-	var calls, outcomes history
-	for _, r := range t.history.only(Call) {
-		if !r.awaits() {
-			continue
-		}
-		outcome, took, err := t.host.outcomeOf(ctx, r.CallID)
-		switch {
-		case err != nil:
-			return err
-		case outcome.CallID == "":
-			t.fill(r, outcome, "")
-		case outcome.Status.Final():
-			t.fill(r, outcome, fmt.Sprintf(lateResult, outcome.Status))
-			r.TookMS = float64(took.Microseconds()) / 1000
-			// A model that repeats a call which waits has two records of it.
-			if !slices.ContainsFunc(outcomes, func(o *record) bool { return o.CallID == r.CallID }) {
-				outcomes = append(outcomes, t.add(record{Entry: Entry{
-					Role: Outcome, CallID: r.CallID, Function: r.Function, Tool: r.Tool, Title: r.Title, Status: r.Status, Action: r.Action,
-				}}))
-			}
-		case outcome.Status != r.Status || r.Result == "":
-			t.fill(r, outcome, "")
-		default:
-			continue
-		}
-		calls = append(calls, r)
-	}
-	if len(calls) == 0 {
-		return nil
-	}
-	if len(outcomes) > 0 {
-		t.chat.DueAt, t.chat.Attempts = time.Now(), 0
-	}
-	if err := t.commit(ctx, nil, slices.Concat(calls, outcomes)...); err != nil {
-		return err
-	}
-	for _, r := range calls {
-		t.tell(Event{Kind: CallEnded, Entry: r.Entry})
-	}
-	for _, r := range outcomes {
-		t.tell(Event{Kind: Stored, Entry: r.Entry})
-	}
-	return nil
-}
-
-// outcomeOf returns where a call stands now, and how long it ran. One that is not
-// in the log has no id: only a call that changes nothing is sent before it is logged.
-func (h *Host) outcomeOf(ctx context.Context, id string) (_ call.Outcome, took time.Duration, _ error) {
-	c, err := h.log.Get(ctx, id)
-	if fault.Is(err, fault.NotFound) {
-		return call.Outcome{Status: tool.Withdrawn, Reason: "The gateway stopped before this call had a result. It changed nothing, and may be made again."}, 0, nil
-	}
-	if err != nil || !c.Status.Final() {
-		return call.OutcomeOf(c), 0, err
-	}
-	if c.Status == tool.OK || c.Status == tool.Error {
-		took = c.FinishedAt.Sub(cmp.Or(c.DecidedAt, c.StartedAt))
-	}
-	outcome, err := h.log.Await(ctx, id) // at once, and with the whole result
-	return outcome, took, err
 }

@@ -47,12 +47,6 @@ func (t *turn) owe(ctx context.Context, asked Turn, heard func(*store.Tx) error)
 	if err := t.commit(ctx, heard, said...); err != nil {
 		return err
 	}
-	for _, r := range said {
-		t.tell(Event{Kind: Stored, Entry: r.Entry})
-	}
+	t.tellEach(Stored, said)
 	return nil
 }
-
-// OnEvent has the events of every stored conversation told to listen, which must
-// not wait, nor call the host. It is set once, before the first turn.
-func (h *Host) OnEvent(listen func(store.ChatID, Event)) { h.rooms.listen = listen }

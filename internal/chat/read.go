@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"toolgate/internal/store"
@@ -10,16 +9,13 @@ import (
 
 // Entries returns what is kept of a chat after the entry with that number.
 func (h *Host) Entries(ctx context.Context, id store.ChatID, after int) (entries []Entry, _ error) {
-	records, err := store.Get(ctx, h.db, func(tx *store.Tx) (history, error) { return readHistory(tx, id, after) })
-	if err != nil {
-		return nil, fmt.Errorf("read conversation %q of %s: %w", id.Conversation, id.Agent, err)
-	}
+	records, err := h.load(ctx, id, after)
 	for _, r := range records {
 		if r.shown() {
 			entries = append(entries, r.Entry)
 		}
 	}
-	return entries, nil
+	return entries, err
 }
 
 // Await is [Host.Entries] once there are some and no turn is under way, so that

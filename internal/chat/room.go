@@ -162,3 +162,7 @@ func (h *Host) Speaking(id store.ChatID) bool {
 	room := h.rooms.byID[id]
 	return room != nil && room.speaking
 }
+
+// OnEvent has the events of every stored conversation told to listen, which must
+// not wait, nor call the host. It is set once, before the first turn.
+func (h *Host) OnEvent(listen func(store.ChatID, Event)) { h.rooms.listen = listen }

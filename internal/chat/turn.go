@@ -227,10 +227,14 @@ func (t *turn) publish(ctx context.Context, kind Kind, records ...*record) error
 	if err := t.commit(ctx, nil, records...); err != nil {
 		return err
 	}
+	t.tellEach(kind, records)
+	return nil
+}
+
+func (t *turn) tellEach(kind Kind, records history) {
 	for _, r := range records {
 		t.tell(Event{Kind: kind, Entry: r.Entry})
 	}
-	return nil
 }
 
 // commit stores the chat and records, with whatever also writes. It cannot be
