@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -37,6 +38,7 @@ var listening = regexp.MustCompile(`listening url=(\S+)\s`)
 
 // A gateway is a real `toolgate serve`, with a database of its own.
 type gateway struct {
+	*process
 	url, adminKey string
 	// endpoint is its /mcp, for a client that has no key.
 	endpoint string
@@ -65,9 +67,25 @@ func (r *rig) startReference(ctx context.Context, stateless bool) (string, error
 	})
 }
 
+// serve returns a gateway once it listens.
+func (r *rig) serve(ctx context.Context, flags ...string) (_ *gateway, err error) {
+	g := &gateway{adminKey: secret.NewToken("tg_admin_")}
+	args := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(r.folder, "data")}, flags...)
+	if g.process, err = r.start(ctx, []string{"TOOLGATE_ADMIN_KEY=" + g.adminKey}, "toolgate", args...); err != nil {
+		return nil, err
+	}
+	return g, g.await(ctx, func() error {
+		match := listening.FindSubmatch(g.log())
+		if match == nil {
+			return errors.New("it does not listen")
+		}
+		g.url = string(match[1])
+		return nil
+	})
+}
+
 // startGateway puts a gateway before a server, and waits until it has read the catalog.
 func (r *rig) startGateway(ctx context.Context, server, route string) (*gateway, error) {
-	g := &gateway{adminKey: secret.NewToken("tg_admin_")}
 	key, token := secret.NewToken("tg_"), secret.NewToken("tg_")
 	reach := fmt.Sprintf("url: %q", server)
 	if route == tunnel {
@@ -77,19 +95,7 @@ func (r *rig) startGateway(ctx context.Context, server, route string) (*gateway,
 	if err := os.WriteFile(file, fmt.Appendf(nil, gatewayConfig, reach, key), 0o600); err != nil {
 		return nil, err
 	}
-	p, err := r.start(ctx, []string{"TOOLGATE_ADMIN_KEY=" + g.adminKey},
-		"toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(r.folder, "data"), "--config", file)
-	if err != nil {
-		return nil, err
-	}
-	err = p.await(ctx, func() error {
-		match := listening.FindSubmatch(p.log())
-		if match == nil {
-			return errors.New("it does not listen")
-		}
-		g.url = string(match[1])
-		return nil
-	})
+	g, err := r.serve(ctx, "--config", file)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +104,7 @@ func (r *rig) startGateway(ctx context.Context, server, route string) (*gateway,
 			return nil, err
 		}
 	}
-	if err := p.await(ctx, func() error { return g.serverIsOnline(ctx) }); err != nil {
+	if err := g.await(ctx, func() error { return g.serverIsOnline(ctx) }); err != nil {
 		return nil, err
 	}
 	g.endpoint, err = r.startKeyProxy(g.url, key)
@@ -106,27 +112,42 @@ func (r *rig) startGateway(ctx context.Context, server, route string) (*gateway,
 }
 
 func (g *gateway) serverIsOnline(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, g.url+"/api/v1/servers/peer", nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+g.adminKey)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
 	var view struct {
 		Status string `json:"status"`
 		Reason string `json:"reason"`
 	}
-	if err := json.UnmarshalRead(response.Body, &view); err != nil {
-		return fmt.Errorf("read its server: %s: %w", response.Status, err)
+	if err := g.manage(ctx, "GET /servers/peer", nil, &view); err != nil {
+		return err
 	}
 	if view.Status != "online" {
 		return fmt.Errorf("its server is %s: %s", view.Status, view.Reason)
 	}
 	return nil
+}
+
+func (g *gateway) manage(ctx context.Context, route string, body, into any) error {
+	method, path, _ := strings.Cut(route, " ")
+	var sent strings.Builder
+	if body != nil {
+		if err := json.MarshalWrite(&sent, body); err != nil {
+			return err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, g.url+"/api/v1"+path, strings.NewReader(sent.String()))
+	if err != nil {
+		return err
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + g.adminKey}, "Content-Type": {"application/json"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		said, _ := io.ReadAll(response.Body)
+		return fmt.Errorf("%s answered %s: %s", route, response.Status, said)
+	}
+	return json.UnmarshalRead(response.Body, into)
 }
 
 // startKeyProxy adds the key that the suite has no option for. Host and Origin

@@ -9,11 +9,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"toolgate/internal/secret"
 )
@@ -63,7 +60,7 @@ func signInAndCall(ctx context.Context, t trial) error {
 
 // A consoleUser has a browser that follows no redirect by itself, and the admin key.
 type consoleUser struct {
-	gateway
+	*gateway
 	browser *http.Client
 }
 
@@ -73,21 +70,7 @@ func (r *rig) startConsole(ctx context.Context) (*consoleUser, error) {
 		return nil, err
 	}
 	a := &consoleUser{browser: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
-	a.adminKey = secret.NewToken("tg_admin_")
-	p, err := r.start(ctx, []string{"TOOLGATE_ADMIN_KEY=" + a.adminKey},
-		"toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(r.folder, "data"), "--public-url", publicURL)
-	if err != nil {
-		return nil, err
-	}
-	err = p.await(ctx, func() error {
-		match := listening.FindSubmatch(p.log())
-		if match == nil {
-			return errors.New("it does not listen")
-		}
-		a.url = string(match[1])
-		return nil
-	})
-	if err != nil {
+	if a.gateway, err = r.serve(ctx, "--public-url", publicURL); err != nil {
 		return nil, err
 	}
 	password := secret.NewToken("")
@@ -176,29 +159,4 @@ func (a *consoleUser) visit(ctx context.Context, method, address string, form ur
 		return response.Header.Get("Location"), err
 	}
 	return string(page), err
-}
-
-func (g *gateway) manage(ctx context.Context, route string, body, into any) error {
-	method, path, _ := strings.Cut(route, " ")
-	var sent strings.Builder
-	if body != nil {
-		if err := json.MarshalWrite(&sent, body); err != nil {
-			return err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, g.url+"/api/v1"+path, strings.NewReader(sent.String()))
-	if err != nil {
-		return err
-	}
-	request.Header = http.Header{"Authorization": {"Bearer " + g.adminKey}, "Content-Type": {"application/json"}}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		said, _ := io.ReadAll(response.Body)
-		return fmt.Errorf("%s answered %s: %s", route, response.Status, said)
-	}
-	return json.UnmarshalRead(response.Body, into)
 }
