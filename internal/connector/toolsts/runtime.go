@@ -31,6 +31,13 @@ func (r runtime) command(args ...string) []string {
 	return append([]string{r.path}, args...)
 }
 
+// Installed returns the path of the Node or Bun that [Open] would choose, given
+// [Options.Runtime]. Its error says what to install.
+func Installed(choice string) (string, error) {
+	found, err := findRuntime(choice)
+	return found.path, err
+}
+
 func findRuntime(choice string) (runtime, error) {
 	candidates := []string{choice}
 	if choice == "" {
