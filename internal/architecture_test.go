@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,6 +88,30 @@ func TestEveryPackageHasALayer(t *testing.T) {
 func TestImportsPointDown(t *testing.T) {
 	readProduct(t).forbid(t, "imports point down the layers only", func(from, to string) bool {
 		return layerOf(to) >= 0 && layerOf(to) <= layerOf(from)
+	})
+}
+
+func TestImportsPointDownTheDocsTable(t *testing.T) {
+	page, err := os.ReadFile("../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := regexp.MustCompile("(?m)^\\| `.*?\\|").FindAllString(string(page), -1)
+	rowOf := func(name string) int {
+		row := slices.IndexFunc(rows, func(cell string) bool { return strings.Contains(cell, "`"+name+"`") })
+		for folder := name; row < 0 && folder != "."; folder = path.Dir(folder) {
+			row = slices.IndexFunc(rows, func(cell string) bool { return strings.Contains(cell, "`"+folder+"/…`") })
+		}
+		return row
+	}
+	product := readProduct(t)
+	for name := range product {
+		if rowOf(name) < 0 && !within(name, "cmd", "docs", "sdk") {
+			t.Errorf("%s has no row in docs/architecture.md", name)
+		}
+	}
+	product.forbid(t, "docs/architecture.md has them the other way round", func(from, to string) bool {
+		return rowOf(to) >= 0 && rowOf(to) < rowOf(from)
 	})
 }
 
