@@ -69,7 +69,7 @@ func (c *clerk) words(n notice, appLanguage string) string {
 	language, _, _ := strings.Cut(strings.ToLower(appLanguage), "-")
 	title := catalog.Humanise(c.agent)
 	if agent := snapshot.Agents[c.agent]; agent != nil {
-		title = cmp.Or(agent.Spec.Title, title)
+		title = agent.Title()
 	}
 	text := cmp.Or(notices[language][n], notices[snapshot.Settings.Language][n], notices["en"][n])
 	return strings.NewReplacer("{agent}", title, "{chat}", strconv.FormatInt(c.Chat, 10)).Replace(text)
