@@ -91,7 +91,7 @@ func (t Target) load(ctx context.Context, fill func(draft string) error, r *Rest
 		load.Keep = func(file string) error {
 			kept, err := Source{Folder: t.Folder, Database: t.Database, KeyVariable: t.KeyVariable}.Save(ctx, file, false)
 			if !kept.HoldsKey && kept.Fingerprint != "" {
-				r.Warnings = append(r.Warnings, "the backup of what was replaced does not hold its key (fingerprint "+kept.Fingerprint+"); keep that key")
+				r.Warnings = append(r.Warnings, "the backup of what was replaced does not hold its key"+datafolder.Fingerprinted(kept.Fingerprint)+"; keep that key")
 			}
 			return err
 		}
@@ -131,7 +131,7 @@ func (t Target) provideKey(ctx context.Context, draft string, holdsKey bool, sec
 	wrong, lost := errors.AsType[*datafolder.KeyError](err)
 	switch {
 	case lost && t.ForgetSecrets:
-		loss, err := datafolder.Forget(ctx, draft, t.KeyVariable, true)
+		loss, err := datafolder.Place{Folder: draft}.Forget(ctx, t.KeyVariable, true)
 		return &loss, err
 	case lost:
 		return nil, fmt.Errorf("the backup does not hold its key, and %w", wrong.OrElse("--forget-secrets restores all but the secrets"))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 )
 
@@ -86,16 +87,14 @@ func (f *Folder) sharedKey(variable string, secrets store.Secrets, inUse bool) (
 		wrong.advice += ", and " + sameKeyAdvice
 		return Key{}, wrong.OrElse(forgetAdvice)
 	case differs && inUse:
-		ours := "another" + fingerprinted(key.Fingerprint())
+		ours := "another" + Fingerprinted(key.Fingerprint())
 		if key.New {
 			ours = "none"
 		}
-		return Key{}, fmt.Errorf("another replica is running with a secret key%s, and this one has %s; %s", fingerprinted(secrets.Fingerprint), ours, sameKeyAdvice)
+		return Key{}, fmt.Errorf("another replica is running with a secret key%s, and this one has %s; %s", Fingerprinted(secrets.Fingerprint), ours, sameKeyAdvice)
 	}
 	return key, err
 }
-
-func fingerprinted(fingerprint string) string { return " (fingerprint " + fingerprint + ")" }
 
 // installed reports whether [Folder.install] has nothing to do.
 func (f *Folder) installed(key Key) bool {
@@ -111,10 +110,8 @@ func (f *Folder) awaitHold(ctx context.Context) error {
 		if err := f.hold(); !errors.Is(err, errInUse) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, lockRetry) {
 			return ctx.Err()
-		case <-time.After(lockRetry):
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/secret"
 	"toolgate/internal/tool"
 )
@@ -66,12 +67,6 @@ func (n *Network) Bot(token string) *Bot {
 	}
 }
 
-// Me asks who the bot is.
-func (b *Bot) Me(ctx context.Context) (me User, err error) {
-	err = b.request(ctx, b.network.current.Load(), "getMe", fields{}, 0, &me)
-	return me, err
-}
-
 // fields are the parameters of a request.
 type fields map[string]any
 
@@ -91,7 +86,7 @@ func (b *Bot) write(ctx context.Context, chat int64, method string, parameters f
 
 func (b *Bot) awaitTurn(ctx context.Context, chat int64) error {
 	for wait := b.pause(chat); wait > 0; wait = b.pause(chat) {
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait || !sleep(ctx, wait) {
+		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait || !clock.Sleep(ctx, wait) {
 			return &Refusal{Code: http.StatusTooManyRequests, RetryAfter: wait}
 		}
 	}
@@ -192,14 +187,4 @@ func (b *Bot) read(status int, body []byte, result any) error {
 		return tool.Mark(errors.New("Telegram's answer has an unknown form"), tool.ErrBadReply)
 	}
 	return nil
-}
-
-// sleep reports whether the time has passed, and not ctx.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
