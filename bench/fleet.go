@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -67,9 +68,11 @@ func (c *fleet) dial(ctx context.Context, g *gateway, upstream string) (hangUp f
 	}, nil
 }
 
-// awaitLinks returns once a gateway has logged a link for each connector. That costs it nothing, unlike a scrape.
-func (c *fleet) awaitLinks(ctx context.Context, g *gateway) error {
-	for strings.Count(g.log(), `msg="connector connected"`) < len(c.tokens) {
+const connected = "connector connected"
+
+// awaitLogged returns once a gateway has logged a message for each connector. That costs it nothing, unlike a scrape.
+func (c *fleet) awaitLogged(ctx context.Context, g *gateway, message string) error {
+	for strings.Count(g.log(), "msg="+strconv.Quote(message)) < len(c.tokens) {
 		if err := errors.Join(g.failure(), sleep(ctx, 10*pollInterval)); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func measureTunnels(ctx context.Context, r *rig, o options) (string, error) {
 		return "", err
 	}
 	defer hangUp()
-	if err := c.awaitLinks(ctx, g); err != nil {
+	if err := c.awaitLogged(ctx, g, "tools changed"); err != nil {
 		return "", err
 	}
 	time.Sleep(10 * o.duration)
@@ -40,7 +40,7 @@ func measureTunnels(ctx context.Context, r *rig, o options) (string, error) {
 			return err
 		}
 		c.leadTo(g)
-		return errors.Join(c.awaitLinks(ctx, g), c.await(ctx, g))
+		return errors.Join(c.awaitLogged(ctx, g, connected), c.await(ctx, g))
 	})
 	return table(
 		[]string{whole(o.tunnels) + " idle tunnels", "MiB", "Seconds from a restart's signal until all are online"},

@@ -146,7 +146,7 @@ func (c *Catalog) Reload(ctx context.Context) error {
 		} else if next.Settings.Limits != previous.Settings.Limits {
 			server.Connection.Refresh()
 		} else if kept.wanted != server.wanted {
-			server.Connection.discovery.shelving.due.raise()
+			server.Connection.discovery.shelving.reading.Ask()
 		}
 	}
 	for name, server := range next.Connected {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/oauth"
 	"toolgate/internal/outbound"
 	"toolgate/internal/secret"
@@ -43,9 +44,9 @@ type Connection struct {
 
 	health     health
 	discovery  discovery
+	watching   clock.Chore // for notices
 	pace       *rate.Limiter
 	wake       signal // check now
-	rewatch    signal // listen for notices now
 	reassigned signal // another replica may be the one to tend it now
 }
 
@@ -57,7 +58,6 @@ func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connecti
 		logger:     c.options.Logger.With("server", endpoint.Server),
 		pace:       rate.NewLimiter(checksPerSecond, checkBurst),
 		wake:       make(signal, 1),
-		rewatch:    make(signal, 1),
 		reassigned: make(signal, 1),
 	}
 	conn.life, conn.stop = context.WithCancel(context.Background())
@@ -83,7 +83,7 @@ func (c *Connection) Refresh() {
 	c.catalog.healthChanges.Add(1)
 	c.doubtTools()
 	c.wake.raise()
-	c.rewatch.raise()
+	c.watching.Ask()
 }
 
 // doubtTools has the catalog reread with the next check, if that is this replica's job.

@@ -102,7 +102,7 @@ func (c *Connection) discover(ctx context.Context) (err error) {
 	timeout := c.patience(limits.CallTimeout)
 	listCtx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not list its tools within %v", timeout))
 	defer cancel()
-	d.shelving.due.raise()
+	d.shelving.reading.Ask()
 	listed, err := c.Source.List(listCtx)
 	if err != nil {
 		return err

@@ -116,7 +116,7 @@ func (c *Connection) answered() {
 	if !wasOnline {
 		c.logger.Info("server is online")
 		c.catalog.healthChanges.Add(1)
-		c.rewatch.raise()
+		c.watching.Ask()
 	}
 }
 

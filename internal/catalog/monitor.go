@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -85,10 +85,12 @@ func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, err
 func (c *Connection) monitor() {
 	ctx := c.life
 	defer c.Source.Close(context.WithoutCancel(ctx))
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
-
-	watcher.Go(func() { c.keepShelf(ctx) })
+	shelving := &c.discovery.shelving.reading
+	shelving.Start(clock.Never, func(bool) time.Duration {
+		c.RereadShelf(ctx)
+		return clock.Never
+	})
+	defer shelving.Stop()
 
 	if !c.tended() {
 		c.wake.raise() // for a view of its own
@@ -105,8 +107,7 @@ func (c *Connection) monitor() {
 // tend checks the server whenever that is due, until another replica is to, or ctx ends.
 func (c *Connection) tend(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
-	var watcher sync.WaitGroup
-	defer watcher.Wait()
+	defer c.watching.Stop()
 	defer cancel()
 
 	retry := firstRetry
@@ -115,7 +116,7 @@ func (c *Connection) tend(ctx context.Context) {
 		c.health.beginProbe()
 		_, _ = c.check(ctx, !began.Before(c.rereadDue())) // the verdict is in the health
 		if round == 0 {
-			watcher.Go(func() { c.watch(ctx) })
+			c.watch(ctx)
 		}
 		c.saveHealth(ctx)
 		if c.Health().Online {
@@ -176,22 +177,18 @@ func (c *Connection) saveHealth(ctx context.Context) {
 	}
 }
 
-// watch listens for change notices. A server that offers none is asked ever
+// watch begins to listen for change notices. A server that offers none is asked ever
 // more rarely, and the timer rereads its catalog.
 func (c *Connection) watch(ctx context.Context) {
-	for pause := firstRetry; ; pause = min(2*pause, c.catalog.Limits().CatalogRefresh.Std()) {
-		if began := time.Now(); c.Health().Online {
+	pause := firstRetry / 2
+	c.watching.Start(0, func(asked bool) time.Duration {
+		began := time.Now()
+		if c.Health().Online {
 			_ = c.Source.Watch(ctx) // if the server is gone, the probe says why
-			if time.Since(began) > steadyStream {
-				pause = firstRetry
-			}
 		}
-		select {
-		case <-c.rewatch:
+		if pause = min(2*pause, c.catalog.Limits().CatalogRefresh.Std()); asked || time.Since(began) > steadyStream {
 			pause = firstRetry
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return
 		}
-	}
+		return pause
+	})
 }

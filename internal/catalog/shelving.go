@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/semaphore"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -18,12 +19,12 @@ import (
 // shelving goes on beside discovery, so that a long or broken list of resources
 // never keeps a server's tools from anyone.
 type shelving struct {
-	due     signal
+	reading clock.Chore
 	turn    *semaphore.Weighted // held from reading to publishing
 	trouble atomic.Pointer[string]
 }
 
-func newShelving() *shelving { return &shelving{due: make(signal, 1), turn: semaphore.NewWeighted(1)} }
+func newShelving() *shelving { return &shelving{turn: semaphore.NewWeighted(1)} }
 
 // ShelfTrouble says why the server's prompts or resources could not be reread, or is "".
 func (c *Connection) ShelfTrouble() string {
@@ -31,18 +32,6 @@ func (c *Connection) ShelfTrouble() string {
 		return *trouble
 	}
 	return ""
-}
-
-// keepShelf rereads the shelf whenever that is due.
-func (c *Connection) keepShelf(ctx context.Context) {
-	for {
-		select {
-		case <-c.discovery.shelving.due:
-			c.RereadShelf(ctx)
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // RereadShelf brings the shelf up to date. [Connection.ShelfTrouble] says if it could not.

@@ -56,9 +56,9 @@ func (s *screen) showRestored(place datafolder.Place, r backup.Restored) {
 		s.showLoss(*r.Forgotten)
 	}
 	if r.KeyFile != "" {
-		s.say("The secret key%s is in %s. Every replica needs it: put that file's text in %s.", fingerprinted(r.Key), r.KeyFile, datafolder.KeyVariable)
+		s.say("The secret key%s is in %s. Every replica needs it: put that file's text in %s.", datafolder.Fingerprinted(r.Key), r.KeyFile, datafolder.KeyVariable)
 	} else if r.Key != "" {
-		s.say("Every replica needs the secret key%s in %s, as this command had it.", fingerprinted(r.Key), datafolder.KeyVariable)
+		s.say("Every replica needs the secret key%s in %s, as this command had it.", datafolder.Fingerprinted(r.Key), datafolder.KeyVariable)
 	}
 	s.gap()
 	s.say("The gateway knows nothing of what happened after the backup:")

@@ -26,7 +26,7 @@ TOOLGATE_NEW_SECRET_KEY: 32 bytes in base64.`,
 			return nil, err
 		}
 		s.warn(r.Warnings)
-		s.say("Encrypted %s with a new key%s.", count(r.Resealed, "stored value"), fingerprinted(r.New))
+		s.say("Encrypted %s with a new key%s.", count(r.Resealed, "stored value"), datafolder.Fingerprinted(r.New))
 		if r.KeyFile != "" {
 			s.say("It is in %s.", r.KeyFile)
 		} else {
@@ -35,7 +35,7 @@ TOOLGATE_NEW_SECRET_KEY: 32 bytes in base64.`,
 		if place.Database != "" {
 			s.say("Every replica needs the new key in %s.", datafolder.KeyVariable)
 		}
-		s.say("Older backups need the old key%s, unless they hold it. Take a new backup now.", fingerprinted(r.Old))
+		s.say("Older backups need the old key%s, unless they hold it. Take a new backup now.", datafolder.Fingerprinted(r.Old))
 		if r.OldKeyFile != "" {
 			s.say("The old key is in %s. Delete it when no backup needs it.", r.OldKeyFile)
 		}

@@ -37,7 +37,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.forget(l)
 		return
 	}
-	go h.serve(l)
+	h.offer(l)
 }
 
 // greet returns the link that the request asks for, or refuses it and returns nil.

@@ -130,6 +130,7 @@ func (c *Connector) serve(ctx context.Context, w *wire, welcome notice, handler 
 		running.Go(func() { announce(w, c.State) })
 	}
 	w.keepAlive(welcome.heartbeat())
+	<-w.life.Done()
 	w.hangUp()
 	running.Wait()
 }

@@ -163,25 +163,25 @@ func (h *Hub) forget(l *link) {
 	h.running.Done()
 }
 
-// serve offers an open link to the gateway for as long as it lives.
-func (h *Hub) serve(l *link) {
-	defer h.forget(l)
-	logger := h.options.Logger.With("server", l.server, "address", l.info.Address)
-
+// offer shows an open link to the gateway for as long as it lives.
+func (h *Hub) offer(l *link) {
 	h.mu.Lock()
 	r := h.roster[l.server]
 	r.open = append(r.open, l)
 	h.mu.Unlock()
-	logger.Info("connector connected", "version", l.info.Version)
+	h.options.Logger.Info("connector connected", "server", l.server, "address", l.info.Address, "version", l.info.Version)
 	h.changed(l.server)
+	l.keep(func() { h.changed(l.server) }, func() { h.withdraw(l) })
+}
 
-	l.run(func() { h.changed(l.server) })
-
+func (h *Hub) withdraw(l *link) {
+	defer h.forget(l)
 	reason := context.Cause(l.taking)
 	h.mu.Lock()
+	r := h.roster[l.server]
 	r.open = slices.DeleteFunc(r.open, func(other *link) bool { return other == l })
 	r.lost = reason
 	h.mu.Unlock()
-	logger.Info("connector disconnected", "reason", reason)
+	h.options.Logger.Info("connector disconnected", "server", l.server, "address", l.info.Address, "reason", reason)
 	h.changed(l.server)
 }

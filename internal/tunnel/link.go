@@ -124,9 +124,9 @@ func (l *link) open(socket *websocket.Conn, changed func()) (err error) {
 	return err
 }
 
-// run returns when the link has ended. It calls draining if the connector
-// asks to stop.
-func (l *link) run(draining func()) {
+// keep tends an open link, with no goroutine while it idles. It calls draining if
+// the connector asks to stop, and ended when nothing is left of the link.
+func (l *link) keep(draining, ended func()) {
 	drained := make(chan struct{})
 	context.AfterFunc(l.taking, func() {
 		defer close(drained)
@@ -136,10 +136,13 @@ func (l *link) run(draining func()) {
 		}
 	})
 	l.wire.keepAlive(l.welcome().heartbeat())
-	l.end(l.whyLost())
-	_ = l.client.Close() // fails the waiting calls now: closing a TLS socket may take seconds
-	l.wire.hangUp()
-	<-drained
+	context.AfterFunc(l.wire.life, func() {
+		l.end(l.whyLost())
+		_ = l.client.Close() // fails the waiting calls now: closing a TLS socket may take seconds
+		l.wire.hangUp()
+		<-drained
+		ended()
+	})
 }
 
 // drain ends the link once its open requests are done or past their deadlines.

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"toolgate/internal/clock"
+
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
 )
@@ -42,6 +44,8 @@ type wire struct {
 	end      context.CancelCauseFunc
 	onNotice func(notice)
 
+	pinging, listening clock.Chore
+
 	opened  time.Time
 	heard   atomic.Int64 // when bytes last came, as a time.Duration after opened
 	message io.Reader    // the binary message being read, or nil
@@ -61,25 +65,20 @@ func newWire(life context.Context, socket *websocket.Conn, onNotice func(notice)
 	return w
 }
 
-// keepAlive pings until the wire ends, and ends it if it falls silent.
+// keepAlive begins to ping, and ends the wire if it falls silent.
 func (w *wire) keepAlive(ping, silence time.Duration) {
-	pings, check := time.NewTicker(ping), time.NewTimer(silence)
-	defer pings.Stop()
-	defer check.Stop()
-	for {
-		select {
-		case <-w.life.Done():
-			return
-		case <-pings.C:
-			w.notify(notice{Type: noticePing})
-		case <-check.C:
-			quiet := time.Since(w.opened) - time.Duration(w.heard.Load())
-			if quiet >= silence {
-				w.end(errSilent)
-			}
-			check.Reset(silence - quiet)
+	w.pinging.Start(ping, func(bool) time.Duration {
+		w.notify(notice{Type: noticePing})
+		return ping
+	})
+	w.listening.Start(silence, func(bool) time.Duration {
+		quiet := time.Since(w.opened) - time.Duration(w.heard.Load())
+		if quiet < silence {
+			return silence - quiet
 		}
-	}
+		w.end(errSilent)
+		return clock.Never
+	})
 }
 
 // Read returns the bytes of binary messages, and acts on the notices between them.
@@ -207,6 +206,8 @@ func (w *wire) Close() error {
 
 // hangUp closes the socket of a wire that has ended, and waits for its sender.
 func (w *wire) hangUp() {
+	w.pinging.Stop()
+	w.listening.Stop()
 	_ = w.socket.CloseNow()
 	w.mu.Lock()
 	defer w.mu.Unlock()
