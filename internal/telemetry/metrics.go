@@ -3,6 +3,7 @@ package telemetry
 import (
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -25,35 +26,35 @@ const (
 // Every label comes from the configuration, and none from a caller.
 type Metrics struct {
 	http.Handler
-	calls     *prometheus.CounterVec
+	calls     *prometheus.Desc
 	durations *prometheus.HistogramVec
 
 	changing sync.Mutex
-	servers  atomic.Pointer[map[string]series]
+	servers  atomic.Pointer[map[string]*series]
 }
 
 // series are those of one server, looked up ahead of its calls.
 type series struct {
-	calls    map[tool.Status]prometheus.Counter
+	calls    []atomic.Int64 // in the order of endings; the library's counters would take 5 KiB a server
 	duration prometheus.Observer
 }
+
+var endings = slices.DeleteFunc(tool.Statuses(), func(status tool.Status) bool { return !status.Final() })
 
 // NewMetrics returns metrics that know no server yet.
 func NewMetrics(state State, logger *slog.Logger) *Metrics {
 	m := &Metrics{
-		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "toolgate_calls_total", Help: "Calls that have ended, by their final status.",
-		}, []string{"server", "status"}),
+		calls: prometheus.NewDesc("toolgate_calls_total", "Calls that have ended, by their final status.", []string{"server", "status"}, nil),
 		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "toolgate_call_duration_seconds", Help: "How long the calls that were sent took, without the wait for a person.",
 			Buckets: []float64{.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300},
 		}, []string{"server"}),
 	}
-	m.servers.Store(&map[string]series{})
+	m.servers.Store(&map[string]*series{})
 	m.SetServers(nil)
 
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.calls, m.durations, newGauges(state),
+	registry.MustRegister(prometheus.CollectorFunc(m.collectCalls), m.durations, newGauges(state),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{
 		ErrorHandling:       promhttp.ContinueOnError, // a sick database is when the rest matters most
@@ -68,29 +69,26 @@ func NewMetrics(state State, logger *slog.Logger) *Metrics {
 func (m *Metrics) SetServers(names []string) {
 	m.changing.Lock()
 	defer m.changing.Unlock()
-	before, now := *m.servers.Load(), map[string]series{}
+	before, now := *m.servers.Load(), map[string]*series{}
 	for _, name := range append([]string{noServer, tool.FlowServer}, names...) {
-		if now[name] = before[name]; now[name].calls == nil {
-			now[name] = m.newSeries(name)
+		if now[name] = before[name]; now[name] == nil {
+			now[name] = &series{calls: make([]atomic.Int64, len(endings)), duration: m.durations.WithLabelValues(name)}
 		}
 	}
 	m.servers.Store(&now)
 	for name := range before {
 		if _, kept := now[name]; !kept {
-			m.calls.DeletePartialMatch(prometheus.Labels{"server": name})
 			m.durations.DeleteLabelValues(name)
 		}
 	}
 }
 
-func (m *Metrics) newSeries(server string) series {
-	s := series{calls: map[tool.Status]prometheus.Counter{}, duration: m.durations.WithLabelValues(server)}
-	for _, status := range tool.Statuses() {
-		if status.Final() {
-			s.calls[status] = m.calls.WithLabelValues(server, string(status))
+func (m *Metrics) collectCalls(metrics chan<- prometheus.Metric) {
+	for server, s := range *m.servers.Load() {
+		for i, status := range endings {
+			metrics <- prometheus.MustNewConstMetric(m.calls, prometheus.CounterValue, float64(s.calls[i].Load()), server, string(status))
 		}
 	}
-	return s
 }
 
 func (m *Metrics) count(c *store.Call) {
@@ -99,7 +97,7 @@ func (m *Metrics) count(c *store.Call) {
 	if !known {
 		s = servers[noServer]
 	}
-	s.calls[c.Status].Inc()
+	s.calls[slices.Index(endings, c.Status)].Add(1)
 	if c.Status == tool.OK || c.Status == tool.Error || c.Status == tool.Unknown {
 		s.duration.Observe(took(c).Seconds())
 	}

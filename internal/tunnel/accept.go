@@ -1,8 +1,10 @@
 package tunnel
 
 import (
+	"bufio"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 
 	"github.com/coder/websocket"
@@ -28,7 +30,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.recheck(l) // a Recheck just before admit did not see this link
 
-	socket, err := websocket.Accept(w, r, nil)
+	socket, err := websocket.Accept(smallBuffers{w}, r, nil)
 	if err == nil {
 		err = l.open(socket, func() { h.changed(l.server) })
 	}
@@ -82,4 +84,17 @@ func (h *Hub) refuse(w http.ResponseWriter, r *http.Request, status int, refusal
 	}
 	w.Header().Set(headerRefusal, refusal)
 	http.Error(w, reason, status)
+}
+
+// smallBuffers spares each link 6 KiB. HTTP/2 and the wire have buffers of their
+// own, and what does not fit in these passes them by.
+type smallBuffers struct{ http.ResponseWriter }
+
+func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	const size = 1 << 10
+	conn, usual, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err != nil || usual.Reader.Buffered() > 0 {
+		return conn, usual, err
+	}
+	return conn, bufio.NewReadWriter(bufio.NewReaderSize(conn, size), bufio.NewWriterSize(conn, size)), nil
 }
