@@ -6,3 +6,5 @@ import "net"
 
 // holdOffNewConnections needs a socket filter, which only Linux has.
 func holdOffNewConnections(net.Listener) {}
+
+func makeRoomForConnections() {}

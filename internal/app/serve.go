@@ -37,6 +37,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	var chores sync.WaitGroup
 	defer chores.Wait()
 	defer stopChores()
+	chores.Go(makeRoomForConnections)
 	chores.Go(func() { g.conversations.Run(choresCtx) })
 	chores.Go(func() { g.log.Run(choresCtx) })
 	chores.Go(func() { g.gate.Run(choresCtx) })

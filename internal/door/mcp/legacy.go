@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/conversation"
@@ -48,17 +49,29 @@ func (x *exchange) initialize(m mcpwire.Message) {
 // to list the tools and never end it, and each would cost every server one.
 func (x *exchange) openSession(ctx context.Context, session string, agent *catalog.Agent) (*conversation.Conversation, error) {
 	if x.conversation.ID != "" {
-		c, err := x.Gate.Open(ctx, agent.Name, x.conversation)
-		if err == nil {
-			_, err = x.Conversations.Open(ctx, agent.Name, conversation.Ref{ID: session})
-		}
-		return c, err
+		return x.openBeside(ctx, session, agent.Name)
 	}
 	own := conversation.Ref{ID: session, Context: x.conversation.Context}
 	if own.Context != nil || agent.Spec.Flow != nil {
 		return x.Gate.Open(ctx, agent.Name, own)
 	}
 	return x.Conversations.Open(ctx, agent.Name, own)
+}
+
+// openBeside opens a session and the conversation that its request names. They
+// share a commit: in a rush of phone calls, each commit is a place in the queue.
+func (x *exchange) openBeside(ctx context.Context, session, agent string) (*conversation.Conversation, error) {
+	var storing errgroup.Group
+	storing.Go(func() error {
+		_, err := x.Conversations.Open(ctx, agent, conversation.Ref{ID: session})
+		return err
+	})
+	c, err := x.Gate.Open(ctx, agent, x.conversation)
+	unstored := storing.Wait()
+	if err != nil && unstored == nil {
+		_ = x.Conversations.End(context.WithoutCancel(ctx), agent, session) // or else it expires
+	}
+	return c, cmp.Or(err, unstored)
 }
 
 // joinSession finds the request's session, or answers and returns false.
