@@ -7,10 +7,10 @@ import (
 	"log"
 	"net/http"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/secret"
 )
 
@@ -143,9 +143,7 @@ func (c crowd) measureOthers(ctx context.Context, r *rig, o options) (string, er
 
 	// What the crowd costs at rest slows the twin's turns too, so the ratio hides it.
 	before := c.gateway.usage()
-	select {
-	case <-time.After(o.duration):
-	case <-ctx.Done():
+	if !clock.Sleep(ctx, o.duration) {
 		return "", ctx.Err()
 	}
 	after := c.gateway.usage()

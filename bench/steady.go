@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/secret"
 )
 
@@ -101,12 +102,8 @@ func (l *steadyLoad) checkLog(ctx context.Context) error {
 }
 
 func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	clock.Sleep(ctx, duration)
+	return ctx.Err()
 }
 
 func latencyRow(title string, millis []float64) []string {

@@ -204,7 +204,7 @@ func written(text string, layOut func(jsontext.Value) *Value) Value {
 	text = cmp.Or(strings.TrimSpace(text), "{}")
 	switch raw := jsontext.Value(text); {
 	case len(text) > maxLineValue:
-		text = tool.Clip(text, maxLineValue) + "…"
+		text = tool.Shorten(text, maxLineValue)
 	case (raw.Kind() == '{' || raw.Kind() == '[') && raw.IsValid():
 		return *layOut(raw)
 	}

@@ -165,10 +165,7 @@ func unlessSaid(aside, label string) string {
 func fold(label string) string { return strings.ToLower(strings.Join(strings.Fields(label), " ")) }
 
 func shorten(label string) string {
-	if len(label) <= maxLabel {
-		return label
-	}
-	return tool.Clip(label, maxLabel) + "…"
+	return tool.Shorten(label, maxLabel)
 }
 
 // machineWord matches names such as book_slot and bookSlot, which no language has.

@@ -99,6 +99,7 @@ func (l *Log) Hold(ctx context.Context, id Identity, a store.Approval) (string, 
 
 // Begin is [Log.Hold] for a call that has a key and may run at once.
 func (l *Log) Begin(ctx context.Context, id Identity, c store.Call) (string, error) {
+	c.Status = tool.Running
 	entered, err := l.enter(ctx, id, func(tx *store.Tx) (string, error) { return c.ID, tx.SaveCalls(c) })
 	if entered == c.ID {
 		l.announce(c)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/store"
 )
@@ -42,9 +43,7 @@ func (l *Log) Keep(ctx context.Context) {
 // rest ends early if the limits change: whoever lowers a retention may need the room now.
 func (l *Log) rest(ctx context.Context, limits config.Limits) {
 	for until := time.Now().Add(tidyEvery); time.Now().Before(until) && l.limits() == limits; {
-		select {
-		case <-time.After(watchEvery):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, watchEvery) {
 			return
 		}
 	}

@@ -103,11 +103,7 @@ func (c *Connection) toolsChanged() {
 func (c *Connection) Explain(err error) string { return explain(c.Redactor, err) }
 
 func explain(redactor *secret.Redactor, err error) string {
-	text := printable(redactor.Text(err.Error()))
-	if short := tool.Clip(text, maxExplanation); short != text {
-		return short + "…"
-	}
-	return text
+	return tool.Shorten(printable(redactor.Text(err.Error())), maxExplanation)
 }
 
 // A signal remembers that it was raised, but not how often.

@@ -68,10 +68,7 @@ func (m *Menu) guidanceOn(server *Server) string {
 	if description == "" {
 		return ""
 	}
-	if len(description) > maxGuidance {
-		description = tool.Clip(description, maxGuidance) + "…"
-	}
-	return fmt.Sprintf("When to use %s (%s): %s", server.Title(), m.functionsFrom(server), description)
+	return fmt.Sprintf("When to use %s (%s): %s", server.Title(), m.functionsFrom(server), tool.Shorten(description, maxGuidance))
 }
 
 // functionsFrom names a server's functions: by their prefix, if that tells them from the others.

@@ -51,6 +51,23 @@ func (s *Snapshot) AgentOf(key store.Key) (*Agent, error) {
 	}
 }
 
+// AgentFor returns a named agent, if the key that asks is still live. keyHash is "" if none does.
+func (s *Snapshot) AgentFor(name, keyHash string) (*Agent, error) {
+	switch agent := s.Agents[name]; {
+	case agent == nil:
+		return nil, NoAgent(name)
+	case keyHash != "" && !s.HasKey(keyHash):
+		return nil, fault.New(fault.Unauthorized, "The key has been revoked. Ask the gateway's admin for a new one.")
+	default:
+		return agent, nil
+	}
+}
+
+// NoAgent is the error for an agent that does not exist.
+func NoAgent(name string) error {
+	return fault.New(fault.NotFound, "There is no agent %q. See `toolgate agent list`.", name)
+}
+
 // nextLapse returns when the first of the rotated keys will end, or the zero time.
 func (s *Snapshot) nextLapse() (first time.Time) {
 	for _, key := range s.keys {

@@ -181,13 +181,11 @@ func (h *Host) stopping() bool {
 
 // cast returns a hosted agent and its model, if the key that asks is still live.
 func cast(snapshot *catalog.Snapshot, name, keyHash string) (*catalog.Agent, *catalog.Model, error) {
-	agent := snapshot.Agents[name]
-	switch {
-	case agent == nil:
-		return nil, nil, fault.New(fault.NotFound, "There is no agent %q. See `toolgate agent list`.", name)
-	case keyHash != "" && !snapshot.HasKey(keyHash):
-		return nil, nil, fault.New(fault.Unauthorized, "The key has been revoked. Ask the gateway's admin for a new one.")
-	case snapshot.Models[agent.Spec.Model] == nil:
+	agent, err := snapshot.AgentFor(name, keyHash)
+	if err != nil {
+		return nil, nil, err
+	}
+	if snapshot.Models[agent.Spec.Model] == nil {
 		return nil, nil, fault.New(fault.Invalid, "The agent %q has no model, so Toolgate cannot talk for it. Set its `model`, or bring your own and use /mcp or /api/v1/tools.", name)
 	}
 	return agent, snapshot.Models[agent.Spec.Model], nil

@@ -120,12 +120,7 @@ func (t *talk) showCall(e chat.Entry) {
 	}
 }
 
-func brief(text string) string {
-	if short := tool.Clip(text, maxCallText); short != text {
-		return short + "…"
-	}
-	return text
-}
+func brief(text string) string { return tool.Shorten(text, maxCallText) }
 
 func (t *talk) prompt() {
 	if t.typed && !t.prompted {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/service"
 )
@@ -128,10 +129,7 @@ func (i *serviceInstall) plan(cmd *cobra.Command, words []string) (*servicePlan,
 
 // awaitFirstBreath finds what only a start can, such as a busy port or a refused token.
 func awaitFirstBreath(ctx context.Context, manager service.Manager, name string) (service.Status, error) {
-	select {
-	case <-time.After(firstBreath):
-	case <-ctx.Done():
-	}
+	clock.Sleep(ctx, firstBreath)
 	status, err := manager.Status(ctx, name)
 	if err == nil && status.State != service.Running {
 		err = fmt.Errorf("%s is installed, but ended as soon as it started, and will be started again and again; see why with: %s", name, status.Logs)

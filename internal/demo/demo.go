@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/secret"
 	"toolgate/internal/tunnel"
@@ -129,9 +130,7 @@ func (c *Clinic) Online(ctx context.Context) error {
 			waiting = waiting[1:]
 			continue
 		}
-		select {
-		case <-time.After(onlinePoll):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, onlinePoll) {
 			return fmt.Errorf("%s is offline: %s", server.Name, server.Reason)
 		}
 	}

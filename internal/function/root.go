@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
 )
 
 // root writes the schema of the arguments themselves, which providers take
@@ -48,7 +49,7 @@ func (w *writer) flatten(value jsontext.Value, depth int) (s rawjson.Object, rul
 			if alternatives := rawjson.Elements(part.Get(union.keyword)); alternatives != nil && w.room >= 0 {
 				var choice string
 				s, choice = w.unite(s, alternatives, depth)
-				rules = append(rules, shorten("Give "+union.demand+" one of these sets of parameters: "+choice+".", maxRule))
+				rules = append(rules, tool.Shorten("Give "+union.demand+" one of these sets of parameters: "+choice+".", maxRule))
 			}
 		}
 	}
@@ -114,7 +115,7 @@ func (w *writer) phrase(branch rawjson.Object) string {
 		text += "; optionally " + strings.Join(optional, ", ")
 	}
 	if description := branch.Text("description"); description != "" {
-		text += ": " + shorten(description, maxWords)
+		text += ": " + tool.Shorten(description, maxWords)
 	}
 	return text
 }

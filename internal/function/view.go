@@ -198,20 +198,13 @@ func (w *writer) inWords(unkept rawjson.Object, path []string) string {
 	w.lose(path, strings.Join(keywords, ", "))
 	text := unkept.JSON()
 	_ = text.Compact() // if it fails, the spaces stay
-	return "Its schema also says: " + shorten(string(text), maxWords)
+	return "Its schema also says: " + tool.Shorten(string(text), maxWords)
 }
 
 func (w *writer) lose(path []string, what string) {
 	place := "the root"
 	if path != nil {
-		place = shorten(strings.Join(path, "."), maxPlace)
+		place = tool.Shorten(strings.Join(path, "."), maxPlace)
 	}
 	w.losses = append(w.losses, fmt.Sprintf("at %s, %s could only be put in the description", place, what))
-}
-
-func shorten(text string, limit int) string {
-	if len(text) > limit {
-		return tool.Clip(text, limit) + "…"
-	}
-	return text
 }

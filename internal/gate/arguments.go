@@ -128,7 +128,7 @@ func (p *passage) validate(input *schema.Schema) error {
 		}
 	}
 	err := input.Validate(p.request.Arguments)
-	if err != nil && p.agent != nil && p.request.Door != "mcp" { // MCP lists no aliases
+	if err != nil && p.agent != nil && !p.request.OwnNames {
 		if legend := input.Legend(err); legend != "" {
 			return fmt.Errorf("%w (%s)", err, legend)
 		}

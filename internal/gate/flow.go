@@ -11,7 +11,6 @@ import (
 	"toolgate/internal/catalog"
 	"toolgate/internal/fault"
 	"toolgate/internal/mcpwire"
-	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -109,9 +108,8 @@ func (p *passage) passEdge(ctx context.Context, menu *catalog.Menu, from store.P
 			"Whoever runs this agent must send the header Toolgate-Conversation."
 		return p.finish(ctx, p.outcome(tool.Invalid, reason)), nil
 	}
-	running := p.row
-	running.Status, running.Arguments = tool.Running, p.keep(p.request.Arguments)
-	if id, err := p.gate.log.Begin(ctx, p.identity(), running); id != p.row.ID {
+	p.row.Arguments = p.keep(p.request.Arguments)
+	if id, err := p.gate.log.Begin(ctx, p.identity(), p.row); id != p.row.ID {
 		return p.follow(ctx, id, err)
 	}
 	outcome := p.move(ctx, from)
@@ -133,5 +131,5 @@ func (p *passage) move(ctx context.Context, from store.Place) call.Outcome {
 // arrival is the result of an edge that was taken.
 func (p *passage) arrival(prompt string) jsontext.Value {
 	text := strings.TrimSpace("The conversation is now at the step " + p.edge.To + ".\n\n" + prompt)
-	return rawjson.Object{}.With("content", rawjson.Array(mcpwire.TextBlock(text))).JSON()
+	return mcpwire.TextResult(text).JSON()
 }

@@ -108,6 +108,8 @@ type Request struct {
 	CallID string
 	// Arguments are as the caller sent them, and need not even be JSON.
 	Arguments jsontext.Value
+	// OwnNames is set if the caller was shown the arguments under their own names, and never an alias.
+	OwnNames bool
 	// Meta and Progress are those of [tool.Call].
 	Meta     jsontext.Value
 	Progress func(jsontext.Value)
@@ -150,23 +152,17 @@ func (g *Gate) Call(ctx context.Context, key store.Key, function string, request
 // c even if it has no id.
 func (g *Gate) CallIn(ctx context.Context, c *conversation.Conversation, keyHash, function string, request Request) (call.Outcome, error) {
 	snapshot := g.now()
-	agent := snapshot.Agents[c.Agent]
-	switch {
-	case agent == nil:
-		return call.Outcome{}, errNoAgent(c.Agent)
-	case keyHash != "" && !snapshot.HasKey(keyHash):
-		return call.Outcome{}, fault.New(fault.Unauthorized, "The key has been revoked. Ask the gateway's admin for a new one.")
-	case function == tool.WaitFunction:
+	agent, err := snapshot.AgentFor(c.Agent, keyHash)
+	if err != nil {
+		return call.Outcome{}, err
+	}
+	if function == tool.WaitFunction {
 		return g.wait(ctx, agent, request)
 	}
 	request.Conversation = conversation.Ref{ID: c.ID}
 	p := g.passageOf(snapshot, agent, keyHash, function, request)
 	p.conversation, p.hosted = c, true
 	return p.traced(ctx, p.enter)
-}
-
-func errNoAgent(name string) error {
-	return fault.New(fault.NotFound, "There is no agent %q. See `toolgate agent list`.", name)
 }
 
 func errUnknownTool(function string) error {

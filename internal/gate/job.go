@@ -18,19 +18,9 @@ func (p *passage) mayStartJob() bool {
 	return p.server.Spec.RunsJobs() || p.tool != nil && p.tool.Definition.MayDefer
 }
 
-// runJob stores the call before it starts its job, so that a repeat joins it even
-// while the start is unanswered. A caller who leaves must not cost it the job's id.
-func (p *passage) runJob(ctx context.Context) (call.Outcome, error) {
-	if refusal, admitted := p.admit(ctx); !admitted {
-		return p.finish(ctx, refusal), nil
-	}
-	p.row.Arguments = p.keep(p.request.Arguments)
-	id, err := p.gate.log.BeginJob(ctx, p.identity(), p.row)
-	if id != p.row.ID {
-		p.leave()
-		return p.follow(ctx, id, err)
-	}
-	p.endTurn()
+// sendJob starts the job of a stored call, which a repeat joins even while the
+// start is unanswered. A caller who leaves must not cost it the job's id.
+func (p *passage) sendJob(ctx context.Context) (call.Outcome, error) {
 	if outcome := p.send(context.WithoutCancel(ctx)); outcome.Status.Final() {
 		p.finishStored(ctx, outcome)
 	}

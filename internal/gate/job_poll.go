@@ -7,6 +7,7 @@ import (
 
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
+	"toolgate/internal/clock"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -65,9 +66,7 @@ func (g *Gate) pollToEnd(ctx context.Context, job store.Job, reachBy time.Time) 
 		return min(pause, job.Pause)
 	}
 	for pause, misses, failing := hasten(firstPoll), 0, false; ; {
-		select {
-		case <-time.After(min(pause, time.Until(job.Deadline))):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, min(pause, time.Until(job.Deadline))) {
 			return nil, call.Outcome{Status: tool.Running}
 		}
 		// Asked before the poll, so that a job that ended while the gateway was away still counts.

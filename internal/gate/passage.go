@@ -120,9 +120,9 @@ func (p *passage) decide(ctx context.Context) (call.Outcome, error) {
 	case decision.Right == tool.Confirm:
 		return p.hold(ctx)
 	case p.startsJob():
-		return p.runJob(ctx)
+		return p.runStored(ctx, p.gate.log.BeginJob, p.sendJob)
 	case p.request.IdempotencyKey != "":
-		return p.runKeyed(ctx)
+		return p.runStored(ctx, p.gate.log.Begin, p.sendKeyed)
 	}
 	p.endTurn()
 	return p.run(ctx)

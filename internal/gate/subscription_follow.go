@@ -11,6 +11,7 @@ import (
 
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
+	"toolgate/internal/clock"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/tool"
 )
@@ -103,9 +104,7 @@ func (f *follow) keep(ctx context.Context, p *passage, answered chan<- []string)
 		}
 	}
 	for pause := firstRefollow; ; {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, pause) {
 			return
 		}
 		began, longest := time.Now(), s.gate.catalog.Limits().ProbeOffline.Std()

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/call"
+	"toolgate/internal/catalog"
 	"toolgate/internal/conversation"
 	"toolgate/internal/fault"
 	"toolgate/internal/tool"
@@ -44,7 +45,7 @@ func (g *Gate) tryHere(ctx context.Context, t trial) (call.Outcome, error) {
 	p.agent, p.row.Agent, p.row.Admin = now.Agents[t.Agent], t.Agent, t.Admin
 	switch {
 	case t.Agent != "" && p.agent == nil:
-		return call.Outcome{}, errNoAgent(t.Agent)
+		return call.Outcome{}, catalog.NoAgent(t.Agent)
 	case t.Tool.Server == tool.FlowServer:
 		return p.tryEdge(ctx, t.Tool)
 	case p.tool == nil:

@@ -28,7 +28,7 @@ const (
 func (g *Gate) Open(ctx context.Context, agent string, ref conversation.Ref) (*conversation.Conversation, error) {
 	known := g.catalog.Snapshot().Agents[agent]
 	if known == nil {
-		return nil, errNoAgent(agent)
+		return nil, catalog.NoAgent(agent)
 	}
 	c, err := g.conversations.Open(ctx, agent, ref)
 	if err != nil {

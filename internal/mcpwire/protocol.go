@@ -86,8 +86,3 @@ func Implementation() jsontext.Value {
 func WithMeta(object rawjson.Object, key string, value jsontext.Value) rawjson.Object {
 	return object.With("_meta", object.Object("_meta").With(key, value).JSON())
 }
-
-// TextBlock returns a content block of text.
-func TextBlock(text string) jsontext.Value {
-	return rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", rawjson.Quote(text)).JSON()
-}

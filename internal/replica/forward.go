@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httputil"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -111,7 +110,7 @@ func (s *Set) forward(w http.ResponseWriter, r *http.Request, id string) (failur
 			p.Out.Header.Set(headerOrigin, string(described))
 		},
 		Transport:    roundTripper(func(out *http.Request) (*http.Response, error) { return s.Send(id, serviceForward, out) }),
-		BufferPool:   Buffers,
+		BufferPool:   inbound.Buffers,
 		ErrorLog:     s.server.ErrorLog,
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) { failure = err },
 	}
@@ -138,19 +137,3 @@ func (s *Set) refuse(w http.ResponseWriter, r *http.Request, err error) {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (send roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return send(r) }
-
-// Buffers are for proxies, each of which would otherwise allocate one for every response.
-var Buffers httputil.BufferPool = &buffers{}
-
-type buffers struct{ pool sync.Pool }
-
-const bufferSize = 32 << 10
-
-func (b *buffers) Get() []byte {
-	if spare, found := b.pool.Get().(*[bufferSize]byte); found {
-		return spare[:]
-	}
-	return make([]byte, bufferSize)
-}
-
-func (b *buffers) Put(buffer []byte) { b.pool.Put((*[bufferSize]byte)(buffer)) }

@@ -101,7 +101,7 @@ func isPlumbing(m rawjson.Member) bool {
 // modernise translates the keywords of OpenAPI 3.0 and of the earlier drafts.
 func modernise(s rawjson.Object) rawjson.Object {
 	if name := s.Text("type"); s.True("nullable") && name != "" && name != "null" {
-		s = s.With("type", quoteAll([]string{name, "null"}))
+		s = s.With("type", rawjson.Strings([]string{name, "null"}))
 	}
 	for _, keyword := range []string{"dependentRequired", "dependentSchemas"} {
 		belongsElsewhere := func(m rawjson.Member) bool { return (m.Value.Kind() == '[') != (keyword == "dependentRequired") }

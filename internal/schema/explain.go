@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"toolgate/internal/tool"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 )
@@ -231,8 +233,5 @@ func clip(text string) string { return clipTo(text, maxPhrase) }
 
 // clipTo makes other people's text one short line.
 func clipTo(text string, limit int) string {
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return strings.Map(func(r rune) rune { return max(r, ' ') }, text)
+	return strings.Map(func(r rune) rune { return max(r, ' ') }, tool.Shorten(text, limit))
 }

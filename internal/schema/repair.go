@@ -35,7 +35,7 @@ func (m *mender) nameTypes(s rawjson.Object, path []string) rawjson.Object {
 	if slices.Equal(types, textsOf(declared)) {
 		return s
 	}
-	mended := quoteAll(types)
+	mended := rawjson.Strings(types)
 	if declared.Kind() != '[' {
 		mended = rawjson.Quote(types[0])
 	}
@@ -113,7 +113,7 @@ func (m *mender) listRequired(s rawjson.Object, path []string) rawjson.Object {
 	case len(names) == 0:
 		return s.Without("required")
 	default:
-		return s.With("required", quoteAll(distinct(names)))
+		return s.With("required", rawjson.Strings(distinct(names)))
 	}
 }
 
@@ -193,14 +193,6 @@ func textsOf(v jsontext.Value) []string {
 		}
 	}
 	return texts
-}
-
-func quoteAll(texts []string) jsontext.Value {
-	elements := make([]jsontext.Value, len(texts))
-	for i, text := range texts {
-		elements[i] = rawjson.Quote(text)
-	}
-	return rawjson.Array(elements...)
 }
 
 // distinct keeps the first of equal values, in their order.

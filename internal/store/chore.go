@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 	"time"
+
+	"toolgate/internal/clock"
 )
 
 // Calls wait for the same writer as chores do, so a chore rests after each batch
@@ -39,9 +41,7 @@ func (db *DB) Chore(ctx context.Context, batch Batch) error {
 		if err != nil || !more {
 			return err
 		}
-		select {
-		case <-time.After(min(time.Since(began), longestRest)):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, min(time.Since(began), longestRest)) {
 			return ctx.Err()
 		}
 	}

@@ -12,3 +12,11 @@ func Clip[Text ~string | ~[]byte](text Text, maxBytes int) Text {
 	}
 	return text[:maxBytes]
 }
+
+// Shorten is [Clip] for a reader, who is shown that something was cut.
+func Shorten(text string, maxBytes int) string {
+	if len(text) > maxBytes {
+		return Clip(text, maxBytes) + "…"
+	}
+	return text
+}

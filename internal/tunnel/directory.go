@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/replica"
 	"toolgate/internal/store"
@@ -100,10 +101,7 @@ func (h *Hub) Run(ctx context.Context) {
 		if ctx.Err() == nil && !store.IsTrouble(err) {
 			h.options.Logger.Error("could not tell the other replicas of this one's connectors", "error", err)
 		}
-		select {
-		case <-time.After(relistPause):
-		case <-ctx.Done():
-		}
+		clock.Sleep(ctx, relistPause)
 		for _, server := range servers {
 			h.relist(server)
 		}

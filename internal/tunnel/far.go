@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"toolgate/internal/inbound"
 	"toolgate/internal/replica"
 	"toolgate/internal/tool"
 )
@@ -119,7 +120,7 @@ func (h *Hub) newRelay() http.Handler {
 					delete(p.Out.Header, name)
 				}
 			},
-			Transport: l, BufferPool: replica.Buffers, ErrorLog: h.quiet,
+			Transport: l, BufferPool: inbound.Buffers, ErrorLog: h.quiet,
 			ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { failFor(w, l, err) },
 		}
 		w.Header()["Content-Type"] = nil // or Go would guess one

@@ -7,15 +7,12 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httputil"
-	"sync"
 
+	"toolgate/internal/inbound"
 	"toolgate/internal/outbound"
 	"toolgate/internal/tool"
 	"toolgate/internal/tunnel"
 )
-
-// copyBufferSize is the most of a response that is relayed in one piece.
-const copyBufferSize = 32 << 10
 
 // New returns the handler that sends each request to the target, and logs those of calls.
 func New(target Target, transport *http.Transport, logger *slog.Logger) http.Handler {
@@ -37,7 +34,7 @@ func New(target Target, transport *http.Transport, logger *slog.Logger) http.Han
 		},
 		// All that it would log is a body cut short, which the gateway reports.
 		ErrorLog:   slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
-		BufferPool: &buffers{},
+		BufferPool: inbound.Buffers,
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodConnect || !outbound.StaysInside(r.URL.Path) {
@@ -57,15 +54,3 @@ func logCall(logger *slog.Logger, r *http.Request, level slog.Level, message str
 		label.Logger(logger).LogAttrs(r.Context(), level, message, detail)
 	}
 }
-
-// buffers saves each call an allocation far larger than most results.
-type buffers struct{ pool sync.Pool }
-
-func (b *buffers) Get() []byte {
-	if buffer, ok := b.pool.Get().(*[copyBufferSize]byte); ok {
-		return buffer[:]
-	}
-	return make([]byte, copyBufferSize)
-}
-
-func (b *buffers) Put(buffer []byte) { b.pool.Put((*[copyBufferSize]byte)(buffer)) }

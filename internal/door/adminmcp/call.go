@@ -34,22 +34,13 @@ func (x *exchange) callTool(params rawjson.Object) (rawjson.Object, *mcpwire.Err
 	x.reply.KeepAlive(limits.KeepAlive.Std())
 	answer, err := x.run(x.tools()[i], rawjson.Members(arguments), int(limits.ModelTextSize))
 	if err != nil {
-		return textResult(tool.Clip(fault.Show(err, x.Logger).Message, int(limits.ModelTextSize))).With("isError", jsontext.Value("true")), nil
+		return mcpwire.ErrorResult(tool.Clip(fault.Show(err, x.Logger).Message, int(limits.ModelTextSize))), nil
 	}
 	var cuts cuts
 	if answer = cuts.fit(answer, "", int(limits.ModelTextSize)); len(cuts) == 0 {
-		return textResult(string(answer)), nil
+		return mcpwire.TextResult(string(answer)), nil
 	}
-	return textResult(string(answer), cuts.explain(limits.ModelTextSize)), nil
-}
-
-// textResult has no structuredContent: a client would round its large numbers, and might show a model both.
-func textResult(texts ...string) rawjson.Object {
-	var blocks []jsontext.Value
-	for _, text := range texts {
-		blocks = append(blocks, mcpwire.TextBlock(text))
-	}
-	return rawjson.Object{}.With("content", rawjson.Array(blocks...))
+	return mcpwire.Result(mcpwire.TextBlock(string(answer)), mcpwire.TextBlock(cuts.explain(limits.ModelTextSize))), nil
 }
 
 // run asks again for a shorter page where one is too big, so that its cursor skips nothing.

@@ -3,8 +3,6 @@ package mcp
 import (
 	"context"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"toolgate/internal/call"
 	"toolgate/internal/fault"
 	"toolgate/internal/gate"
@@ -55,6 +53,7 @@ func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
 		Conversation: x.conversation,
 		Node:         x.node,
 		Arguments:    arguments,
+		OwnNames:     true,
 		Listener:     x.listener(meta),
 		Gone:         x.gone(),
 		Client:       x.client(),
@@ -66,15 +65,15 @@ func (x *exchange) callTool(m mcpwire.Message) (mcpwire.Message, bool) {
 		request.Say, request.Progress = progress.say, progress.relay
 	}
 	outcome, err := x.Gate.Call(telemetry.ContinueMeta(ctx, meta), x.key, function, request)
-	switch {
+	switch unmet := x.unmet(outcome); {
 	case ctx.Err() != nil:
 		return mcpwire.Message{}, false
 	case fault.Is(err, fault.NotFound):
 		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "%v", err)), true
 	case err != nil:
 		return failure(m, x.wireError(err)), true
-	case x.unmet(outcome) != nil:
-		return failure(m, x.unmet(outcome)), true
+	case unmet != nil:
+		return failure(m, unmet), true
 	case request.TakesTask && !outcome.Status.Final():
 		return x.createTask(m, outcome), true
 	}
@@ -98,6 +97,5 @@ func (x *exchange) resultOf(outcome call.Outcome) rawjson.Object {
 		label = label.With("action", result.Object("structuredContent").Get("action"))
 		return mcpwire.WithMeta(x.revision.Result(result), mcpwire.MetaOutcome, label.JSON())
 	}
-	result := rawjson.Object{}.With("content", rawjson.Array(mcpwire.TextBlock(outcome.Reason))).With("isError", jsontext.Value("true"))
-	return mcpwire.WithMeta(result, mcpwire.MetaOutcome, label.JSON())
+	return mcpwire.WithMeta(mcpwire.ErrorResult(outcome.Reason), mcpwire.MetaOutcome, label.JSON())
 }

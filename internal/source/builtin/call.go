@@ -28,11 +28,11 @@ func (c Call) Bind(arguments any) error {
 }
 
 // Text returns a result that is text alone.
-func Text(text string) tool.Result { return tool.Result{JSON: content(text).JSON()} }
+func Text(text string) tool.Result { return tool.Result{JSON: mcpwire.TextResult(text).JSON()} }
 
 // Failure returns the result of a tool that could not do its work.
 func Failure(format string, args ...any) tool.Result {
-	return tool.Result{JSON: content(fmt.Sprintf(format, args...)).With("isError", jsontext.Value("true")).JSON(), IsError: true}
+	return tool.Result{JSON: mcpwire.ErrorResult(fmt.Sprintf(format, args...)).JSON(), IsError: true}
 }
 
 // Data returns a result that is a struct or a map, also as text.
@@ -41,9 +41,5 @@ func Data(value any) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, tool.Mark(err, tool.ErrBadReply)
 	}
-	return tool.Result{JSON: content(string(data)).With("structuredContent", data).JSON()}, nil
-}
-
-func content(text string) rawjson.Object {
-	return rawjson.Object{}.With("content", rawjson.Array(mcpwire.TextBlock(text)))
+	return tool.Result{JSON: mcpwire.TextResult(string(data)).With("structuredContent", data).JSON()}, nil
 }

@@ -43,7 +43,7 @@ func FindResources(granted func(Call) []Resource) Tool {
 		Run: func(_ context.Context, call Call) (tool.Result, error) {
 			all := granted(call)
 			for i := range all {
-				all[i].Description = shorten(all[i].Description, maxFoundText)
+				all[i].Description = tool.Shorten(all[i].Description, maxFoundText)
 			}
 			found := search(all, knowledge.NewQuery(rawjson.Members(call.Arguments).Text("query")))
 			if len(found) == 0 {

@@ -62,17 +62,10 @@ func latest(all []Message, limit int) (tool.Result, error) {
 	earlier := max(len(all)-limit, 0)
 	page := all[earlier:]
 	for i := range page {
-		page[i].Text = shorten(page[i].Text, maxMessageText)
+		page[i].Text = tool.Shorten(page[i].Text, maxMessageText)
 	}
 	return Data(struct {
 		Messages []Message `json:"messages"`
 		Earlier  int       `json:"earlier_messages"`
 	}{page, earlier})
-}
-
-func shorten(text string, maxBytes int) string {
-	if len(text) > maxBytes {
-		return tool.Clip(text, maxBytes) + "…"
-	}
-	return text
 }

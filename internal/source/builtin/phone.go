@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/config"
+	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/tool"
 )
@@ -90,5 +91,5 @@ func act(call Call, action tool.Action, text string) (tool.Result, error) {
 		return Failure("You are answering another agent, so there is no phone call here. Answer it in words."), nil
 	}
 	data, err := json.Marshal(map[string]tool.Action{"action": action}, rawjson.Tolerant)
-	return tool.Result{JSON: content(text).With("structuredContent", data).JSON()}, err
+	return tool.Result{JSON: mcpwire.TextResult(text).With("structuredContent", data).JSON()}, err
 }

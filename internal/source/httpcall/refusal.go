@@ -62,31 +62,24 @@ func (r Reply) advice() string {
 func (r Reply) message() string {
 	if to, err := url.Parse(r.Header.Get("Location")); err == nil && r.Status/100 == 3 && *to != (url.URL{}) {
 		to.RawQuery = "" // it may repeat the credential
-		return "it redirects to " + excerpt(to.String(), maxComplaint)
+		return "it redirects to " + tool.Shorten(to.String(), maxComplaint)
 	}
 	body := strings.TrimSpace(r.text())
 	switch value := r.JSON(); {
 	case value != nil:
 		odata := rawjson.Members(value).Object("odata.error").Object("message").Text("value")
-		return excerpt(cmp.Or(odata, Reason(value)), maxComplaint)
+		return tool.Shorten(cmp.Or(odata, Reason(value)), maxComplaint)
 	case r.isHTML():
-		return excerpt(cmp.Or(textWithin(body, "title"), visibleText(body)), maxHeadline)
+		return tool.Shorten(cmp.Or(textWithin(body, "title"), visibleText(body)), maxHeadline)
 	case strings.HasPrefix(body, "<"):
-		return excerpt(cmp.Or(beforeStack(xmlMessage(body)), visibleText(body)), maxComplaint)
+		return tool.Shorten(cmp.Or(beforeStack(xmlMessage(body)), visibleText(body)), maxComplaint)
 	default:
-		return excerpt(beforeStack(body), maxComplaint)
+		return tool.Shorten(beforeStack(body), maxComplaint)
 	}
 }
 
 func (r Reply) isHTML() bool {
 	return r.MediaType == "text/html" || r.MediaType == "" && strings.HasPrefix(http.DetectContentType(r.Body), "text/html")
-}
-
-func excerpt(said string, limit int) string {
-	if short := tool.Clip(said, limit); short != said {
-		return short + "…"
-	}
-	return said
 }
 
 // xmlMessage returns the first message of 1C's exceptions, OData's errors and SOAP's faults.

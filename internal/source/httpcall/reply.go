@@ -95,7 +95,7 @@ func (r Reply) media() tool.Result {
 	kind, _, _ := strings.Cut(r.MediaType, "/")
 	block := rawjson.Object{}.With("type", rawjson.Quote(kind)).With("mimeType", rawjson.Quote(r.MediaType)).
 		With("data", rawjson.Quote(base64.StdEncoding.EncodeToString(r.Body)))
-	return tool.Result{JSON: content(block.JSON()).JSON()}
+	return tool.Result{JSON: mcpwire.Result(block.JSON()).JSON()}
 }
 
 // Data makes a result of a JSON value. A string is text, and MCP wants the rest within an object.
@@ -107,12 +107,12 @@ func Data(value jsontext.Value) tool.Result {
 	if value.Kind() != '{' {
 		structured = rawjson.Object{}.With("result", value).JSON()
 	}
-	return tool.Result{JSON: content(mcpwire.TextBlock(string(value))).With("structuredContent", structured).JSON()}
+	return tool.Result{JSON: mcpwire.TextResult(string(value)).With("structuredContent", structured).JSON()}
 }
 
 // Failure makes a tool error.
 func Failure(message string) tool.Result {
-	return tool.Result{JSON: content(mcpwire.TextBlock(message)).With("isError", jsontext.Value("true")).JSON(), IsError: true}
+	return tool.Result{JSON: mcpwire.ErrorResult(message).JSON(), IsError: true}
 }
 
 // Trimmed makes a result of what an expression keeps of a reply. If that fails
@@ -125,8 +125,4 @@ func Trimmed(facts *httptool.Facts, keep *httptool.Expression) tool.Result {
 	return Data(value)
 }
 
-func text(said string) tool.Result { return tool.Result{JSON: content(mcpwire.TextBlock(said)).JSON()} }
-
-func content(block jsontext.Value) rawjson.Object {
-	return rawjson.Object{}.With("content", rawjson.Array(block))
-}
+func text(said string) tool.Result { return tool.Result{JSON: mcpwire.TextResult(said).JSON()} }

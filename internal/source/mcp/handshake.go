@@ -55,7 +55,7 @@ func (s *Source) handshake(ctx context.Context, link tool.Link, inputs mcpwire.I
 func (l *line) discover(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(discoverPatience, l.source.options.Limits().ProbeTimeout.Std()/3))
 	defer cancel()
-	result, err := l.attempt(ctx, request{method: mcpwire.MethodDiscover})
+	result, err := l.requestWithRemedy(ctx, request{method: mcpwire.MethodDiscover})
 	if ctx.Err() == nil && errors.Is(err, tool.ErrUnreachable) || errors.Is(err, tool.ErrRefused) {
 		return false, err
 	}

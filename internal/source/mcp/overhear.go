@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/tool"
 )
 
@@ -47,9 +48,7 @@ func (s *session) keepStream(l *line, tried chan<- struct{}) {
 	}
 	close(tried)
 	for l.hearing.inUse() {
-		select {
-		case <-time.After(overhearIdle):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, overhearIdle) {
 			return
 		}
 	}

@@ -15,9 +15,9 @@ import (
 	"toolgate/internal/tool"
 )
 
-// attempt is [line.request], with a remedy for each JSON-RPC error that proves
+// requestWithRemedy is [line.request], with a remedy for each JSON-RPC error that proves
 // the request unread. Any other error may be a tool's own, and is left as it is.
-func (l *line) attempt(ctx context.Context, r request) (jsontext.Value, error) {
+func (l *line) requestWithRemedy(ctx context.Context, r request) (jsontext.Value, error) {
 	result, err := l.request(ctx, r)
 	if err == nil {
 		return result, nil

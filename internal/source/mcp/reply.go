@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/outbound"
 	"toolgate/internal/rawjson"
@@ -92,9 +93,7 @@ func (l *line) awaitEvent(ctx context.Context, id jsontext.Value, r request, res
 		if lastID == "" || l.revision.Modern() {
 			return reply, broken
 		}
-		select {
-		case <-time.After(retry):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, retry) {
 			return reply, broken
 		}
 		if response, err = l.openStream(ctx, lastID); err != nil {

@@ -71,7 +71,7 @@ func (s *session) request(ctx context.Context, r request) (jsontext.Value, error
 		if line.declared != 0 && line.sessionID != "" && r.call != nil {
 			s.overhear(ctx, line) // also if nobody can answer: the server must be told so
 		}
-		result, err := line.attempt(ctx, r)
+		result, err := line.requestWithRemedy(ctx, r)
 		switch {
 		case line.disowned(ctx, err, http.StatusBadRequest):
 			err = tool.Mark(err, tool.ErrNotSent, errExpired)

@@ -61,7 +61,7 @@ func (s *Source) capabilities(ctx context.Context) (jsontext.Value, error) {
 	}
 	fresh := &line{source: s, link: own.link, revision: own.revision, dropped: make(chan struct{})}
 	if own.revision.Modern() {
-		result, err := fresh.attempt(ctx, request{method: mcpwire.MethodDiscover})
+		result, err := fresh.requestWithRemedy(ctx, request{method: mcpwire.MethodDiscover})
 		return rawjson.Members(result).Get("capabilities"), err
 	}
 	defer fresh.end(context.WithoutCancel(ctx))

@@ -30,7 +30,7 @@ func (s *session) KeepAlive(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pingPatience)
 	defer cancel()
-	_, err := line.attempt(ctx, request{method: mcpwire.MethodPing})
+	_, err := line.requestWithRemedy(ctx, request{method: mcpwire.MethodPing})
 	if errors.Is(err, errExpired) || line.disowned(ctx, err, http.StatusBadRequest) {
 		s.drop(ctx, line)
 	}

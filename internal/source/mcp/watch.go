@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/clock"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/outbound"
 	"toolgate/internal/rawjson"
@@ -38,10 +38,7 @@ func (s *Source) Watch(ctx context.Context) error {
 	events := mcpwire.NewEventReader(body, maxNoticeBytes)
 	_, err = line.follow(ctx, events, id, nil)
 	s.options.Changed()
-	select {
-	case <-time.After(events.Retry): // a client must wait as long as it was told before it comes back
-	case <-ctx.Done():
-	}
+	clock.Sleep(ctx, events.Retry) // a client must wait as long as it was told before it comes back
 	return err
 }
 

@@ -44,12 +44,7 @@ func PlainOf(ctx context.Context, e admin.Errand) Plain {
 	return plain
 }
 
-func plainTitle(text string) string {
-	if text = ui.Legible(text); len(text) > maxPlainTitle {
-		return tool.Clip(text, maxPlainTitle) + "…"
-	}
-	return text
-}
+func plainTitle(text string) string { return tool.Shorten(ui.Legible(text), maxPlainTitle) }
 
 func standing(ctx context.Context, e admin.Errand) string {
 	if e.Status != tool.Pending {

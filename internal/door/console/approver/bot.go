@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/clock"
 	"toolgate/internal/notify"
 	"toolgate/internal/telegram"
 )
@@ -62,10 +63,7 @@ func (d *desk) open(ctx context.Context) (stop func()) {
 	polling.Go(func() {
 		// The token may have been read before the route that was saved with it was published.
 		for d.admin.Catalog.Reload(ctx) != nil && ctx.Err() == nil {
-			select {
-			case <-time.After(troublePause):
-			case <-ctx.Done():
-			}
+			clock.Sleep(ctx, troublePause)
 		}
 		d.Bot.Poll(ctx, telegram.Receiver{
 			Kinds:   []string{telegram.Messages, telegram.Presses},
