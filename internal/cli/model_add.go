@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 
 	"toolgate/internal/admin"
 	"toolgate/internal/config"
-	"toolgate/internal/fault"
 	"toolgate/internal/rawjson"
 )
 
@@ -57,7 +54,10 @@ func newModelAddCommand() *cobra.Command {
 		if flags.Changed("tool-calling") {
 			spec.ToolCalling = toolCalling
 		}
-		model, err := addModel(ctx, c, admin.Model{Name: args[0], Model: spec}, *keyVariable)
+		if *keyVariable != "" {
+			spec.Credential = args[0]
+		}
+		model, err := addWithKey(ctx, c, "/models", admin.Model{Name: args[0], Model: spec}, spec.Credential, *keyVariable)
 		if err != nil {
 			return nil, err
 		}
@@ -68,26 +68,4 @@ func newModelAddCommand() *cobra.Command {
 		}
 		return model, nil
 	})
-}
-
-// addModel first stores the key, if a variable is named, and takes it back if the model is refused.
-func addModel(ctx context.Context, c *client, model admin.Model, keyVariable string) (admin.Model, error) {
-	if keyVariable == "" {
-		return send[admin.Model](ctx, c, http.MethodPost, "/models", model)
-	}
-	key := strings.TrimSpace(os.Getenv(keyVariable))
-	if key == "" { // not quoted, since it may be the key itself
-		return model, usagef("--key-env takes the name of an environment variable that holds the key, and this one is not set")
-	}
-	credential := admin.Credential{ID: model.Name, Credential: config.Credential{Type: config.CredentialBearer, Token: &key}}
-	if _, err := send[admin.Credential](ctx, c, http.MethodPost, "/credentials", credential); err != nil {
-		return model, fmt.Errorf("store the key: %w", err)
-	}
-	model.Credential = credential.ID
-	added, err := send[admin.Model](ctx, c, http.MethodPost, "/models", model)
-	if _, refused := errors.AsType[*fault.Problem](err); refused {
-		_, undoing := send[admin.Credential](ctx, c, http.MethodDelete, pathOf("credentials", credential.ID), nil)
-		err = errors.Join(err, undoing)
-	}
-	return added, err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"os"
 	"slices"
 
@@ -17,8 +16,8 @@ func newServerAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME",
 		Short: "Add a server, by its address or behind a tunnel",
-		Long:  "Add a server, by its address or behind a tunnel. To change one, or to store a credential, use 'toolgate apply'.",
-		Example: "  toolgate server add crm --url https://crm.example.com/mcp --credential crm-token\n" +
+		Long:  "Add a server, by its address or behind a tunnel. To change one, or for a credential that is no bearer token, use 'toolgate apply'.",
+		Example: "  toolgate server add crm --url https://crm.example.com/mcp --key-env CRM_TOKEN\n" +
 			"  toolgate server add shop --openapi shop.yaml --only getOrder,listOrders\n" +
 			"  toolgate server add schedule --transport tunnel",
 		Args: takes(1, 1),
@@ -32,6 +31,8 @@ func newServerAddCommand() *cobra.Command {
 	flags.StringVar(&spec.Description, "description", "", "what it is for")
 	flags.StringVar(&spec.OpenAPI, "openapi", "", "make it an HTTP API, with the tools of the OpenAPI spec in this `file` or at this address")
 	flags.StringSliceVar(&spec.Only, "only", nil, "offer only these `tools`, separated by commas")
+	keyVariable := flags.String("key-env", "", "store the bearer token in this environment `variable` as the credential NAME, and send that")
+	cmd.MarkFlagsMutuallyExclusive("credential", "key-env")
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
 		switch {
@@ -45,7 +46,10 @@ func newServerAddCommand() *cobra.Command {
 		if err := includeSpec(&spec, os.ReadFile); err != nil {
 			return nil, err
 		}
-		server, err := send[admin.Server](ctx, c, http.MethodPost, "/servers", admin.Server{Name: args[0], Server: spec})
+		if *keyVariable != "" {
+			spec.Credential = args[0]
+		}
+		server, err := addWithKey(ctx, c, "/servers", admin.Server{Name: args[0], Server: spec}, spec.Credential, *keyVariable)
 		if err != nil {
 			return nil, err
 		}

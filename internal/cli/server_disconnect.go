@@ -42,6 +42,9 @@ func newServerDisconnectCommand() *cobra.Command {
 			return nil, err
 		}
 		s.say("Disconnected %s. %s", server.Name, affected(server))
+		if server.Credential != "" {
+			s.say("Its credential %s is kept.", server.Credential)
+		}
 		return server, nil
 	})
 }
