@@ -42,6 +42,11 @@ type Call struct {
 	ResultSize    int            `json:"result_size"`
 }
 
+// EndedWaiting reports whether a call with this status ended before it could run.
+func EndedWaiting(status tool.Status) bool {
+	return status == tool.Rejected || status == tool.Expired || status == tool.Withdrawn
+}
+
 // ViewCall returns a row of the log as admins see it.
 func ViewCall(c store.Call) Call {
 	view := Call{

@@ -137,9 +137,13 @@ func calledTool(c admin.Call) string {
 	return strings.TrimPrefix(c.Server+"/"+c.Tool, "/")
 }
 
+// took leaves out the wait for a person, as the console does.
 func took(c admin.Call) string {
-	if c.FinishedAt == nil {
+	switch {
+	case c.FinishedAt == nil, admin.EndedWaiting(c.Status):
 		return "-"
+	case c.DecidedAt != nil:
+		return elapsed(c.FinishedAt.Sub(*c.DecidedAt).Seconds() * 1000)
 	}
 	return elapsed(c.DurationMS)
 }
