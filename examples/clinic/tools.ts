@@ -24,7 +24,7 @@ export const freeSlots = defineTool({
 export const bookSlot = defineTool({
   name: "book_slot",
   title: "Book a time",
-  description: "Books one of the times that free_slots gave. Fails if someone has taken it since.",
+  description: "Books a time that free_slots gave. Use it when the patient has chosen. Fails if it is taken.",
   input: {
     doctor,
     date,

@@ -21,7 +21,7 @@ The demo clinic is open. This link signs you in:
 
   %[1]s
 
-There, choose "Try a call": ask as the agent Reception to cancel booking 1, then approve it.
+There, choose "Try a call": ask as an agent to cancel booking 1, then approve it.
 
   schedule   four tools, behind a tunnel
   printer    two tools, over HTTP with a credential
