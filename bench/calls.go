@@ -55,7 +55,7 @@ type lane struct {
 }
 
 func measureCalls(ctx context.Context, r *rig, o options) (string, error) {
-	g, lanes, err := layLanes(ctx, r)
+	g, lanes, err := layLanes(ctx, r, o.times)
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +81,7 @@ func measureCalls(ctx context.Context, r *rig, o options) (string, error) {
 		whole(idle.residentMiB), whole(peak.peakMiB), whole(logged)), nil
 }
 
-func layLanes(ctx context.Context, r *rig) (*gateway, []*lane, error) {
+func layLanes(ctx context.Context, r *rig, times int) (*gateway, []*lane, error) {
 	upstream, err := r.serve(ctx, r.command(ctx, "upstream"))
 	if err != nil {
 		return nil, nil, err
@@ -103,22 +103,22 @@ func layLanes(ctx context.Context, r *rig) (*gateway, []*lane, error) {
 		return nil, nil, err
 	}
 
-	proxied := func(title string, payload int) *lane {
-		return &lane{title: title, traffic: traffic{url: bare.url + "/mcp", tool: "echo", payload: payload}, through: []*process{bare}}
+	proxied := func(payload int) *lane {
+		return &lane{title: sizeOf(payload) + ", bare proxy", traffic: traffic{url: bare.url + "/mcp", tool: "echo", payload: payload}, through: []*process{bare}}
 	}
 	gated := func(name, title, function string, baseline *lane, beyond ...*process) *lane {
 		return &lane{
-			name: name, title: title, baseline: baseline,
+			name: name, title: sizeOf(baseline.traffic.payload) + ", " + title, baseline: baseline,
 			traffic: traffic{url: g.url + "/mcp", key: key, tool: function, payload: baseline.traffic.payload},
 			through: append([]*process{g.process}, beyond...),
 		}
 	}
-	small, large := proxied("100 B, bare proxy", smallPayload), proxied("64 KiB, bare proxy", largePayload)
+	small, large := proxied(times*smallPayload), proxied(times*largePayload)
 	return g, []*lane{
-		gated("small", "100 B, direct", "direct__echo", small),
-		gated("write", "100 B, direct, a tool that changes data", "direct__write", small),
-		gated("tunnel", "100 B, tunnel (CPU: gateway + connector)", "tunnel__echo", small, connector),
-		gated("large", "64 KiB, direct", "direct__echo", large),
+		gated("small", "direct", "direct__echo", small),
+		gated("write", "direct, a tool that changes data", "direct__write", small),
+		gated("tunnel", "tunnel (CPU: gateway + connector)", "tunnel__echo", small, connector),
+		gated("large", "direct", "direct__echo", large),
 	}, nil
 }
 

@@ -44,3 +44,10 @@ func timed(do func() error) (time.Duration, error) {
 	err := do()
 	return time.Since(began), err
 }
+
+func sizeOf(bytes int) string {
+	if bytes%(1<<10) == 0 {
+		return whole(bytes>>10) + " KiB"
+	}
+	return whole(bytes) + " B"
+}

@@ -14,12 +14,13 @@ import (
 )
 
 const (
-	// hugeResult leaves room for its envelope under the limit of 16 MiB.
-	hugeResult = 16<<20 - 1<<10
-	roundTrip  = 50 * time.Millisecond
+	// hugeMiB is the usual result_size limit, under which a result leaves room for its envelope.
+	hugeMiB, envelope = 16, 1 << 10
+	roundTrip         = 50 * time.Millisecond
 )
 
 const linkConfig = `version: 1
+settings: {limits: {result_size: %dMiB}}
 servers:
   near: {transport: tunnel, token: %q}
   far: {transport: tunnel, token: %q}
@@ -36,7 +37,7 @@ func measureLink(ctx context.Context, r *rig, o options) (string, error) {
 		return "", err
 	}
 	near, far, key := secret.NewToken("tg_"), secret.NewToken("tg_"), secret.NewToken("tg_")
-	g, err := r.startGateway(ctx, fmt.Sprintf(linkConfig, near, far, key))
+	g, err := r.startGateway(ctx, fmt.Sprintf(linkConfig, o.times*hugeMiB, near, far, key))
 	if err != nil {
 		return "", err
 	}
@@ -53,6 +54,7 @@ func measureLink(ctx context.Context, r *rig, o options) (string, error) {
 		return "", err
 	}
 
+	huge, hugeResult := fmt.Sprint(o.times*hugeMiB, " MiB"), o.times*hugeMiB<<20-envelope
 	var rows [][]string
 	for _, c := range []struct {
 		title, server string
@@ -61,10 +63,10 @@ func measureLink(ctx context.Context, r *rig, o options) (string, error) {
 	}{
 		{"100 B", "near", 0, false},
 		{"100 B, beside large results", "near", 0, true},
-		{"16 MiB", "near", hugeResult, false},
+		{huge, "near", hugeResult, false},
 		{fmt.Sprintf("100 B, %v away", roundTrip), "far", 0, false},
 		{fmt.Sprintf("100 B, %v away, beside large results", roundTrip), "far", 0, true},
-		{fmt.Sprintf("16 MiB, %v away", roundTrip), "far", hugeResult, false},
+		{fmt.Sprintf("%s, %v away", huge, roundTrip), "far", hugeResult, false},
 	} {
 		var beside errgroup.Group
 		if c.besideHuge {

@@ -37,6 +37,9 @@ func scenarios() []scenario {
 	}
 }
 
+// maxTimes keeps a large call under the request_size limit.
+const maxTimes = 50
+
 type options struct {
 	cases      []string
 	rounds     int
@@ -50,6 +53,7 @@ type options struct {
 	connectors int
 	tunnels    int
 	tools      int
+	times      int
 }
 
 // finer is for two gateways that differ by less than the machine's noise. That
@@ -76,6 +80,7 @@ func main() {
 	flag.IntVar(&o.connectors, "connectors", 2000, "how many there are in the case connectors")
 	flag.IntVar(&o.tunnels, "tunnels", 5000, "how many there are in the case tunnels")
 	flag.IntVar(&o.tools, "tools", 10_000, "how many there are in the case scale, with an agent for each ten")
+	flag.IntVar(&o.times, "times", 1, "by how much to multiply the bytes of a call in the cases small, write, tunnel, large and link")
 	flag.Parse()
 	o.cases = strings.Split(*cases, ",")
 
@@ -135,6 +140,9 @@ func (o options) check() error {
 	}
 	if o.wants("import") && (o.operations < 1 || o.operations%operationsOfResource != 0) {
 		return fmt.Errorf("-operations must be a multiple of %d", operationsOfResource)
+	}
+	if o.times < 1 || o.times > maxTimes {
+		return fmt.Errorf("-times must be from 1 to %d", maxTimes)
 	}
 	if o.wants("idle") && o.idle < 1 {
 		return errors.New("-idle must be at least 1")

@@ -13,7 +13,7 @@ import (
 func TestEveryCaseRunsAndIsLogged(t *testing.T) {
 	storetest.OwnPostgres(t).NewDatabase(t) // or else it is missing
 	var report strings.Builder
-	if err := run(t.Context(), options{cases: allCases(), rounds: 1, duration: time.Millisecond, waiting: 50, servers: 2, logged: 300, idle: 30, phoneCalls: 10, operations: 20, connectors: 5, tunnels: 4, tools: 100}, &report); err != nil {
+	if err := run(t.Context(), options{cases: allCases(), rounds: 1, times: 1, duration: time.Millisecond, waiting: 50, servers: 2, logged: 300, idle: 30, phoneCalls: 10, operations: 20, connectors: 5, tunnels: 4, tools: 100}, &report); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
@@ -35,7 +35,7 @@ func TestEveryCaseRunsAndIsLogged(t *testing.T) {
 }
 
 func TestUnknownCaseIsRefusedWithTheKnownOnes(t *testing.T) {
-	err := run(t.Context(), options{cases: []string{"smal"}, rounds: 1, duration: time.Second}, io.Discard)
+	err := run(t.Context(), options{cases: []string{"smal"}, rounds: 1, times: 1, duration: time.Second}, io.Discard)
 	if err == nil || !strings.Contains(err.Error(), `no case "smal"; choose from small,`) {
 		t.Errorf("got %v", err)
 	}

@@ -20,6 +20,7 @@ import (
 const (
 	sessionHeader = "Mcp-Session-Id"
 	maxBody       = 16 << 20
+	maxPadding    = 1 << 30
 
 	greeting = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"upstream","version":"1"}}`
 	echoes   = `"description":"Returns its text.","inputSchema":{"type":"object",` +
@@ -123,7 +124,7 @@ func (r *request) answer(out *bytes.Buffer, catalog string) {
 	default:
 		out.WriteString(`,"result":{"content":[{"type":"text","text":`)
 		out.Write(text[:len(text)-1])
-		out.Write(bytes.Repeat([]byte("."), min(max(r.Params.Arguments.Padding, 0), maxBody)))
+		out.Write(bytes.Repeat([]byte("."), min(max(r.Params.Arguments.Padding, 0), maxPadding)))
 		out.WriteString(`"}]}`)
 	}
 	out.WriteByte('}')

@@ -316,7 +316,7 @@ func TestAHandOverLetsATurnFinish(t *testing.T) {
 	turns.Go(b.stop)
 	mcptest.Eventually(t, "it has handed over", func() bool { return strings.Contains(a.manage("GET /replicas", "").Body, "leaving") })
 	turns.Go(func() { (&parlour{desk: a}).say("Thanks.", inChat, "a").answers(t, "You are welcome.") })
-	mcptest.Eventually(t, "the next turn waits", func() bool { return a.Admin.Host.Turns() > 0 })
+	mcptest.Eventually(t, "the next turn waits", func() bool { return a.Admin.Host.Turns()+b.Admin.Host.Turns() > 1 }) // at either
 	close(letGo)
 	turns.Wait()
 }

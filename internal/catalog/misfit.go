@@ -91,6 +91,9 @@ func (s *Snapshot) NoSuchTool(ref tool.Ref) string {
 	missing := fmt.Sprintf("%s lists no tool %q", ref.Server, ref.Name)
 	var names []string
 	if server := s.Servers[ref.Server]; server != nil {
+		if len(server.Tools.All) == 0 {
+			return missing + ", nor any other yet."
+		}
 		for _, t := range server.Tools.All {
 			if t.Function == ref.Name {
 				return fmt.Sprintf("%s; that is a function's name, and its tool is %q.", missing, t.Ref.Name)

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"toolgate/internal/catalog"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -26,7 +27,7 @@ func (w words) letter(messages []message, zone *time.Location, publicURL string)
 		switch data := m.Data.(type) {
 		case callData:
 			if calls++; calls <= maxCallsListed {
-				paragraphs = append(paragraphs, fmt.Sprintf(w.call, title(data.AgentTitle), title(data.Title), title(data.ServerTitle), w.when(data.ExpiresAt, zone))+"\n"+data.Link)
+				paragraphs = append(paragraphs, fmt.Sprintf(w.call, spoken(data.Agent, data.AgentTitle), title(data.Title), spoken(data.Server, data.ServerTitle), w.when(data.ExpiresAt, zone))+"\n"+data.Link)
 			}
 		case serverData:
 			paragraphs = append(paragraphs, w.outage(m, data, zone))
@@ -42,15 +43,15 @@ func (w words) letter(messages []message, zone *time.Location, publicURL string)
 
 // outage tells that a server has gone or returned.
 func (w words) outage(m message, data serverData, zone *time.Location) string {
-	lines, perAgent := []string{fmt.Sprintf(w.online, title(data.ServerTitle), w.when(m.Timestamp, zone))}, w.regained
+	lines, perAgent := []string{fmt.Sprintf(w.online, spoken(data.Server, data.ServerTitle), w.when(m.Timestamp, zone))}, w.regained
 	if m.Type == store.ServerOffline {
-		lines[0], perAgent = fmt.Sprintf(w.offline, title(data.ServerTitle), w.when(data.Since, zone)), w.lost
+		lines[0], perAgent = fmt.Sprintf(w.offline, spoken(data.Server, data.ServerTitle), w.when(data.Since, zone)), w.lost
 	}
 	if m.Type == store.ServerOffline && data.Reason != "" {
 		lines = append(lines, fmt.Sprintf(w.reason, oneLine(data.Reason)))
 	}
 	for _, agent := range data.Agents {
-		lines = append(lines, fmt.Sprintf(perAgent, title(agent.AgentTitle), agent.Tools))
+		lines = append(lines, fmt.Sprintf(perAgent, spoken(agent.Agent, agent.AgentTitle), agent.Tools))
 	}
 	return strings.Join(append(lines, data.Link), "\n")
 }
@@ -77,4 +78,12 @@ func title(text string) string { return oneLine(tool.Clip(text, maxTitle)) }
 // oneLine keeps someone else's text from passing for a line of ours.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}
+
+// spoken is [title], with words in place of a name that stands for a missing title.
+func spoken(name, text string) string {
+	if text == name {
+		text = catalog.Humanise(name)
+	}
+	return title(text)
 }

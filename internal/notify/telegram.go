@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"toolgate/internal/catalog"
 	"toolgate/internal/store"
 	"toolgate/internal/telegram"
 	"toolgate/internal/tool"
@@ -117,21 +116,9 @@ func (c chat) tellOfBurst(ctx context.Context) error {
 
 // outage gives an operator neither the reason, which has machine names, nor a link that they cannot open.
 func (c chat) outage(m message, data serverData) string {
-	data.ServerTitle = spoken(data.Server, data.ServerTitle)
 	data.Agents = data.Agents[:min(len(data.Agents), maxAgentsListed)]
-	for i, agent := range data.Agents {
-		data.Agents[i].AgentTitle = spoken(agent.Agent, agent.AgentTitle)
-	}
 	if !c.to.User.Role.AtLeast(store.Admin) {
 		data.Reason, data.Link = "", ""
 	}
 	return telegram.Clip(strings.TrimSpace(c.words().outage(m, data, c.options.Catalog.Snapshot().Location)), telegram.MaxText)
-}
-
-// spoken puts words in place of a name that stands for a missing title.
-func spoken(name, title string) string {
-	if title == name {
-		return catalog.Humanise(name)
-	}
-	return title
 }
