@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	startTimeout = 30 * time.Second
+	startTimeout = 2 * time.Minute
 	// stopTimeout is how long a process may drain before it is killed.
 	stopTimeout  = 5 * time.Second
 	pollInterval = 20 * time.Millisecond

@@ -80,7 +80,7 @@ func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
 }
 
 func viewAgent(snapshot *catalog.Snapshot, agent *catalog.Agent) Agent {
-	misfits := snapshot.Misfits(func(name, _ string) bool { return name == agent.Name })
+	misfits := snapshot.AgentMisfits(agent)
 	return Agent{
 		Name: agent.Name, Agent: agent.Spec, ToolCount: len(agent.Tools()),
 		FlowGaps: snapshot.Gaps(agent), Stranded: snapshot.Stranded(agent), Warnings: misfits,

@@ -3,8 +3,6 @@ package admin
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -147,28 +145,25 @@ func (s *Service) viewServer(snapshot *catalog.Snapshot, server *catalog.Server,
 	}
 	view.addSignIn(server)
 	view.addAgents(snapshot, server)
-	if withTools {
-		view.addTools(server, weeks)
-		view.HintsOn = s.hintsOn(snapshot, server.Name)
+	if !withTools { // in a list, an agent's misfits are the agent's to show
+		view.Warnings = append(view.Warnings, snapshot.ServerMisfits(server.Name)...)
+		return view
 	}
-	// In a list, an agent's misfits are the agent's to show.
-	view.Warnings = append(view.Warnings, snapshot.Misfits(func(agent, name string) bool { return name == server.Name && (withTools || agent == "") })...)
+	view.addTools(server, weeks)
+	view.HintsOn = s.hintsOn(snapshot, server.Name)
+	view.Warnings = append(view.Warnings, snapshot.Misfits(func(_, name string) bool { return name == server.Name })...)
 	return view
 }
 
 func (view *Server) addAgents(snapshot *catalog.Snapshot, server *catalog.Server) {
 	view.LostTools = map[string]int{}
-	for _, name := range slices.Sorted(maps.Keys(snapshot.Permanent)) {
-		grants := snapshot.Agents[name].Grants
-		if !grants.Reach(server.Name) {
-			continue
-		}
-		view.UsedBy = append(view.UsedBy, name)
+	for _, agent := range snapshot.UsersOf(server) {
+		view.UsedBy = append(view.UsedBy, agent.Name)
 		if view.Status == Online {
 			continue
 		}
-		if lost := countTools(server, func(t *catalog.Tool) bool { return server.Offers(t) && grants.Offers(t.Ref) }); lost > 0 {
-			view.LostTools[name] = lost
+		if lost := countTools(server, func(t *catalog.Tool) bool { return server.Offers(t) && agent.Grants.Offers(t.Ref) }); lost > 0 {
+			view.LostTools[agent.Name] = lost
 		}
 	}
 }

@@ -80,3 +80,19 @@ func (s *Snapshot) CheckGrant(agent string, grant *policy.Grant) []fault.Detail 
 	}
 	return fault.Under(grant.Check(covered), "agents", agent, "grants", grant.Ref.String())
 }
+
+// UsersOf returns the permanent agents that may use any tool of a server, by name.
+func (s *Snapshot) UsersOf(server *Server) []*Agent { return s.users()[server.Name] }
+
+func (s *Snapshot) findUsers() map[string][]*Agent {
+	users := map[string][]*Agent{}
+	for _, name := range slices.Sorted(maps.Keys(s.Permanent)) {
+		agent := s.Permanent[name]
+		for ref := range agent.Grants {
+			if known := users[ref.Server]; agent.Grants.Offers(ref) && (known == nil || known[len(known)-1] != agent) {
+				users[ref.Server] = append(known, agent)
+			}
+		}
+	}
+	return users
+}

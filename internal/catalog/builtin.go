@@ -65,8 +65,9 @@ func (s *Snapshot) In(language string) *Snapshot {
 func (s *Snapshot) fitsOf(agent *Agent) func() map[tool.Ref]*Tool {
 	return sync.OnceValue(func() map[tool.Ref]*Tool {
 		fitted := map[tool.Ref]*Tool{}
-		for name, server := range s.Servers {
-			if !tool.IsBuiltIn(name) {
+		for _, name := range []string{tool.PlatformServer, tool.TelegramServer} {
+			server := s.Servers[name]
+			if server == nil {
 				continue
 			}
 			for _, t := range server.Tools.All {

@@ -72,6 +72,9 @@ type Catalog struct {
 
 	readings, reloads, healthChanges atomic.Uint64
 
+	relisted sync.Map   // the names of servers whose misfits are yet to be logged
+	warning  sync.Mutex // held while they are
+
 	reloading sync.Mutex // held across the read, so that snapshots appear in order
 	published uint64     // the number of the reading that is in use
 	closed    bool
@@ -229,6 +232,7 @@ func (c *Catalog) load(tx *store.Tx, previous *Snapshot) (*Snapshot, error) {
 		return nil, fmt.Errorf("prompts and resources: %w", err)
 	}
 	s.giveAccess()
+	s.users = sync.OnceValue(s.findUsers)
 	for _, key := range append(stored.Keys, c.options.Keys...) {
 		if key.Live() || key.Lapsed() {
 			s.keys[key.Hash] = key

@@ -172,8 +172,6 @@ func (c *Connection) store(ctx context.Context, tools []store.Tool) error {
 	}
 	d.unpublished = false
 	c.logger.Info("tools changed", "tools", len(tools))
-	for _, misfit := range c.catalog.Snapshot().Misfits(func(_, server string) bool { return server == name }) {
-		c.logger.Warn(misfit)
-	}
+	c.catalog.logMisfits(name)
 	return nil
 }

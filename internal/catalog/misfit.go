@@ -14,48 +14,93 @@ import (
 // name of a tool that is not listed, or of an argument that it lacks, and each
 // [Gap]. A misspelt deny beside a * would otherwise allow in silence.
 // For a server's own spec, match is asked with no agent.
-func (s *Snapshot) Misfits(match func(agent, server string) bool) (warnings []string) {
+func (s *Snapshot) Misfits(match func(agent, server string) bool) []string {
 	var details []fault.Detail
-	checkName := func(ref tool.Ref, path ...string) {
-		if server := s.Servers[ref.Server]; server != nil && len(server.Tools.All) > 0 && ref.Name != tool.Every && s.Tool(ref) == nil {
-			details = append(details, fault.Detail{Path: path, Message: s.NoSuchTool(ref)})
-		}
-	}
-	for name, server := range s.Servers {
+	for name := range s.Servers {
 		if match("", name) {
-			for _, only := range server.Spec.Only {
-				checkName(tool.Ref{Server: name, Name: only}, "servers", name, "only")
-			}
-			for reworded := range server.Spec.Wording {
-				checkName(tool.Ref{Server: name, Name: reworded}, "servers", name, "wording")
-			}
+			details = append(details, s.serverMisfits(name)...)
 		}
 	}
-	for name, agent := range s.Agents {
-		details = append(details, s.crowded(agent, match)...)
-		if !config.IsTrial(name) {
-			details = append(details, agent.unfit(match)...)
-		}
-		for _, gap := range s.Gaps(agent) {
-			if ref, _ := tool.ParseRef(gap.Tool); match(name, ref.Server) {
-				details = append(details, fault.Detail{Path: []string{"agents", name, "flow", "nodes", gap.Node, "tools"}, Message: gap.Message})
-			}
-		}
-		for ref, grant := range agent.Grants {
-			if config.IsTrial(name) || !match(name, ref.Server) {
-				continue
-			}
-			checkName(ref, "agents", name, "grants")
-			if grant.Right != tool.Deny {
-				details = append(details, s.CheckGrant(name, grant)...)
-			}
+	for _, agent := range s.Agents {
+		details = append(details, s.agentMisfits(agent, match)...)
+	}
+	return warningsOf(details)
+}
+
+// ServerMisfits is [Snapshot.Misfits] for one server's own spec.
+func (s *Snapshot) ServerMisfits(name string) []string { return warningsOf(s.serverMisfits(name)) }
+
+// AgentMisfits is [Snapshot.Misfits] for one agent.
+func (s *Snapshot) AgentMisfits(agent *Agent) []string {
+	return warningsOf(s.agentMisfits(agent, func(string, string) bool { return true }))
+}
+
+func (s *Snapshot) serverMisfits(name string) (details []fault.Detail) {
+	spec := &s.Servers[name].Spec
+	for _, only := range spec.Only {
+		details = append(details, s.unlisted(tool.Ref{Server: name, Name: only}, "servers", name, "only")...)
+	}
+	for reworded := range spec.Wording {
+		details = append(details, s.unlisted(tool.Ref{Server: name, Name: reworded}, "servers", name, "wording")...)
+	}
+	return details
+}
+
+func (s *Snapshot) agentMisfits(agent *Agent, match func(agent, server string) bool) []fault.Detail {
+	name, details := agent.Name, s.crowded(agent, match)
+	for _, gap := range s.Gaps(agent) {
+		if ref, _ := tool.ParseRef(gap.Tool); match(name, ref.Server) {
+			details = append(details, fault.Detail{Path: []string{"agents", name, "flow", "nodes", gap.Node, "tools"}, Message: gap.Message})
 		}
 	}
+	if config.IsTrial(name) {
+		return details
+	}
+	for ref, grant := range agent.Grants {
+		if !match(name, ref.Server) {
+			continue
+		}
+		details = append(details, s.unlisted(ref, "agents", name, "grants")...)
+		if grant.Right != tool.Deny {
+			details = append(details, s.CheckGrant(name, grant)...)
+		}
+	}
+	return append(details, agent.unfit(match)...)
+}
+
+// unlisted warns of a tool's name, at a path, that its server is known to lack.
+func (s *Snapshot) unlisted(ref tool.Ref, path ...string) []fault.Detail {
+	if server := s.Servers[ref.Server]; server == nil || len(server.Tools.All) == 0 || ref.Name == tool.Every || s.Tool(ref) != nil {
+		return nil
+	}
+	return []fault.Detail{{Path: path, Message: s.NoSuchTool(ref)}}
+}
+
+func warningsOf(details []fault.Detail) (warnings []string) {
 	for _, detail := range details {
 		warnings = append(warnings, printable(detail.String()))
 	}
 	slices.Sort(warnings)
 	return warnings
+}
+
+// logMisfits warns of what a server's new tools belie. Servers that are
+// discovered together share one look at the agents.
+func (c *Catalog) logMisfits(server string) {
+	c.relisted.Store(server, true)
+	c.warning.Lock()
+	defer c.warning.Unlock()
+	relisted := map[string]bool{}
+	for name := range c.relisted.Range {
+		c.relisted.Delete(name)
+		relisted[name.(string)] = true
+	}
+	if len(relisted) == 0 {
+		return
+	}
+	for _, misfit := range c.Snapshot().Misfits(func(_, server string) bool { return relisted[server] }) {
+		c.options.Logger.Warn(misfit)
+	}
 }
 
 // MisfitsOf is [Snapshot.Misfits] for a document's servers and agents, as if it

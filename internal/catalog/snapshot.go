@@ -26,9 +26,10 @@ type Snapshot struct {
 	revision     int64
 	keys         map[string]store.Key // live and lapsed ones, by hash
 	functions    map[string]*Tool
-	specs        map[string]config.Agent // of Agents
-	access       map[string]*Access      // of the Agents that have any
-	translations *sync.Map               // of *Snapshot, by language
+	specs        map[string]config.Agent    // of Agents
+	access       map[string]*Access         // of the Agents that have any
+	users        func() map[string][]*Agent // by server
+	translations *sync.Map                  // of *Snapshot, by language
 	replaced     chan struct{}
 }
 

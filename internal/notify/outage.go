@@ -3,8 +3,6 @@ package notify
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -88,15 +86,15 @@ func (o *outages) isOutage(server *catalog.Server, s *spell, now time.Time) bool
 func announceHealth(tx *store.Tx, snapshot *catalog.Snapshot, name string, health store.Health, now time.Time) error {
 	server := snapshot.Servers[name]
 	data := serverData{Server: name, ServerTitle: cmp.Or(server.Spec.Title, name), Reason: health.Reason, Since: health.LostAt}
-	for _, agentName := range slices.Sorted(maps.Keys(snapshot.Permanent)) {
-		agent, tools := snapshot.Agents[agentName], 0
+	for _, agent := range snapshot.UsersOf(server) {
+		tools := 0
 		for _, t := range server.Tools.All {
 			if snapshot.Visible(agent, t) {
 				tools++
 			}
 		}
 		if tools > 0 {
-			data.Agents = append(data.Agents, affected{agentName, cmp.Or(agent.Spec.Title, agentName), tools})
+			data.Agents = append(data.Agents, affected{agent.Name, cmp.Or(agent.Spec.Title, agent.Name), tools})
 		}
 	}
 	encoded, err := json.Marshal(data)
