@@ -1,0 +1,355 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolgate/internal/admin"
+	"toolgate/internal/call"
+	"toolgate/internal/mcpwire"
+	"toolgate/internal/tool"
+)
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+
+	textFrame = `{"content":[{"type":"text","text":"…"}]}`
+	toolFrame = `{"name":"order","inputSchema":…}`
+)
+
+var ways = []way{inJSON, inEvents, inGzip, inOldSSE, inJSON.tunnelled(), inEvents.tunnelled(), inGzip.tunnelled(), inOldSSE.tunnelled(), onStdio}
+
+func TestPastTheBoundsOfARequest(t *testing.T) {
+	caps := caps{gatewayMiB: 1024, time: 10 * time.Second}
+	for _, d := range []door{byREST, byModern, byBatch, byOldSSE, byOpening, byChat, byManagement, byAdminMCP} {
+		caps.try(t, "size/"+d.name, inJSON, func(tr *trial) {
+			send, frame := tr.through(d), strings.Replace(d.frame, "…", `{"a":"…"}`, 1)
+			for _, size := range []int{4*mib + 1, 40 * mib} {
+				announced, _ := io.ReadAll(padded(frame, size))
+				contains(tr.t, send(bytes.NewReader(announced)), "413", "request_size limit of 4MiB")
+			}
+			for _, size := range []int{4*mib + 1, endless} {
+				contains(tr.t, send(padded(frame, size)), "413", "request_size limit of 4MiB")
+			}
+		})
+		caps.try(t, "depth/"+d.name, inJSON, func(tr *trial) {
+			before, _, _ := strings.Cut(d.frame, "…")
+			send, around := tr.through(d), strings.Count(before, "{")-strings.Count(before, "}")
+			for _, depth := range []int{129 - around, 2_000_000} {
+				contains(tr.t, send(within(d.frame, nested(depth))), "json_depth limit of 128")
+			}
+		})
+		caps.try(t, "gzip/"+d.name, inJSON, func(tr *trial) {
+			// No door unpacks a request, so a bomb is only a body that is not JSON.
+			reply := tr.through(d, "Content-Encoding", "gzip")(bytes.NewReader(bomb()))
+			contains(tr.t, reply, "invalid character")
+		})
+	}
+	caps.try(t, "size/document", inJSON, func(tr *trial) {
+		send := tr.through(door{open: asAdmin("POST /api/v1/apply")})
+		for _, size := range []int{64*mib + 1, endless} {
+			contains(tr.t, send(padded(`{"a":"…"}`, size)), "413", "request_size limit of 64MiB")
+		}
+	})
+	caps.try(t, "size/console", inJSON, func(tr *trial) {
+		send := tr.through(door{open: asAdmin("POST /login")}, "Content-Type", "application/x-www-form-urlencoded")
+		contains(tr.t, send(padded("email=…", endless)), "413", "The form is too large")
+	})
+	for _, d := range []door{byBatch, byAdminMCP} {
+		caps.try(t, "batch/"+d.name, inJSON, func(tr *trial) {
+			for _, messages := range []int{101, 2_000_000} {
+				contains(tr.t, tr.through(d)(within("[…0]", repeated("0,", messages-1))), "1 to 100 messages")
+			}
+		})
+	}
+	for _, d := range []door{byREST, byModern, byInitialize, byChat} {
+		caps.try(t, "context/"+d.name, inJSON, func(tr *trial) {
+			for _, size := range []int{8*kib + 1, 800 * kib} {
+				context, _ := io.ReadAll(padded(`{"a":"…"}`, size))
+				contains(tr.t, tr.order(d, "Toolgate-Context", string(context)), "413", "context_size limit of 8KiB")
+			}
+		})
+	}
+	caps.try(t, "context/opening", inJSON, func(tr *trial) {
+		for _, size := range []int{8*kib + 1, 4*mib - kib} {
+			contains(tr.t, tr.through(byOpening)(within(byOpening.frame, padded(`{"a":"…"}`, size))), "413", "context_size limit of 8KiB")
+		}
+	})
+}
+
+// bomb is a GiB of JSON in under request_size.
+var bomb = sync.OnceValue(func() []byte {
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // neither this nor a write to memory fails
+	_, _ = io.Copy(packer, padded(`{"a":"…"}`, 1<<30))
+	_ = packer.Close()
+	return packed.Bytes()
+})
+
+func TestPastTheBoundsOfAResult(t *testing.T) {
+	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 20 * time.Second}
+	for _, by := range append(ways, asAPI, asAPI.tunnelled()) {
+		caps.try(t, "just past/"+by.name, by, func(tr *trial) {
+			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 16*mib+1) })
+			for _, d := range []door{byREST, byModern} {
+				contains(tr.t, tr.order(d), "result_size limit of 16MiB")
+			}
+		})
+		caps.try(t, "far past/"+by.name, by, func(tr *trial) {
+			size, refusal := by.farPast("result_size")
+			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, size) })
+			contains(tr.t, tr.order(byREST), refusal)
+		})
+		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
+			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"structuredContent":…}`, nested(8_000_000)) })
+			contains(tr.t, tr.order(byREST), "XXX")
+		})
+	}
+	for _, d := range []door{byREST, byChat} {
+		for _, size := range []int{64*kib + 1, 16*mib - kib} {
+			caps.try(t, fmt.Sprint("text for a model/", d, "/", size), inJSON, func(tr *trial) {
+				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(textFrame, repeated("я", (size+1)/2)) })
+				reply := tr.order(d)
+				contains(tr.t, reply, `я\n[Cut: `, "the limit is 64KiB")
+				if kept := strings.Count(reply, "я") * len("я"); kept > 64*kib || kept < 63*kib {
+					tr.t.Errorf("the model is given %d bytes", kept)
+				}
+			})
+		}
+	}
+	caps.try(t, "body in the log", inJSON, func(tr *trial) {
+		for _, size := range []int{4*kib + 1, 4 * mib} {
+			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, size) })
+			contains(tr.t, tr.through(byREST)(padded(`{"a":"…"}`, size)), "200 OK")
+			row := tr.log("")[0]
+			equal(tr.t, "the whole sizes", []int{row.ArgumentsSize, row.ResultSize}, []int{size, size})
+			for _, kept := range []jsontext.Value{row.Arguments, row.Result} {
+				equal(tr.t, "the size kept", len(decode[string](tr.t, string(kept))), 4*kib)
+			}
+		}
+	})
+}
+
+// farPast returns a size, and what its refusal names. Stdio has one stream for all replies, so
+// the connector reads a long one to its end, and an endless one is a server that hangs.
+func (w way) farPast(setting string) (size int, refusal string) {
+	if w.name == onStdio.name {
+		return 640 * mib, "--max-message"
+	}
+	return endless, setting
+}
+
+func TestPastTheBoundsOfACatalog(t *testing.T) {
+	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 20 * time.Second}
+	var serial atomic.Int64
+	tools := func(n int, description string) io.Reader {
+		var list strings.Builder
+		for range n {
+			fmt.Fprintf(&list, `,{"name":"t%d","description":%q,"inputSchema":{"type":"object"}}`, serial.Add(1), description)
+		}
+		return strings.NewReader(strings.TrimPrefix(list.String(), ","))
+	}
+	page := func(tools io.Reader) io.Reader {
+		return within(fmt.Sprintf(`{"tools":[…],"nextCursor":"%d"}`, serial.Add(1)), tools)
+	}
+	const tooMany, tooLarge = "tools_per_server limit of 10000", "catalog_size limit of 64MiB"
+	for _, by := range ways {
+		farSize, farRefusal := by.farPast(tooLarge)
+		for _, c := range []struct {
+			name, refusal string
+			list          result
+		}{
+			{"one tool too many", tooMany, func() io.Reader { return within(`{"tools":[…]}`, tools(10_001, "")) }},
+			{"thirty million tools", tooMany, func() io.Reader { return within(`{"tools":[…0]}`, repeated("0,", 30_000_000)) }},
+			{"endless pages", tooMany, func() io.Reader { return page(tools(100, "")) }},
+			{"endless large pages", tooLarge, func() io.Reader { return page(tools(1, strings.Repeat("x", mib))) }},
+			{"one byte too many", farRefusal, func() io.Reader { return padded(`{"tools":[{"description":"…"}]}`, 64*mib+1) }},
+			{"one vast page", farRefusal, func() io.Reader { return padded(`{"tools":[{"description":"…"}]}`, farSize) }},
+		} {
+			caps.try(t, c.name+"/"+by.name, by, func(tr *trial) {
+				contains(tr.t, tr.relist(c.list).Reason, c.refusal)
+				tr.shop.replaced.Clear()
+				tr.manage("POST /servers/shop/check", nil, nil)
+			})
+		}
+	}
+	for _, by := range []way{inJSON, onStdio} {
+		for name, schema := range map[string]result{
+			"just past": func() io.Reader { return padded(`{"description":"…"}`, mib+1) },
+			"far past":  func() io.Reader { return padded(`{"description":"…"}`, 10*mib) },
+			"deep": func() io.Reader {
+				return within("…", repeated(`{"not":`, 9000), strings.NewReader("{}"), repeated("}", 9000))
+			},
+		} {
+			caps.try(t, "schema/"+name+"/"+by.name, by, func(tr *trial) {
+				offered := tr.relist(func() io.Reader {
+					return within(`{"tools":[{"name":"order","inputSchema":{}},{"name":"vast","inputSchema":…}]}`, schema())
+				}).Tools
+				equal(tr.t, "tools offered", offered, 1)
+				contains(tr.t, tr.server("shop").Withheld[0].Reason, "schema_size limit of 1MiB")
+			})
+		}
+		caps.try(t, "endless empty pages/"+by.name, by, func(tr *trial) {
+			tr.setLimits(object{"call_timeout": "3s"})
+			contains(tr.t, tr.relist(func() io.Reader { return page(tools(0, "")) }).Reason, "within 3s")
+		})
+	}
+}
+
+// relist has the gateway read another catalog of the shop's.
+func (tr *trial) relist(list result) (outcome admin.Check) {
+	tr.shop.answers(mcpwire.MethodListTools, list)
+	tr.manage("POST /servers/shop/check", nil, &outcome)
+	return outcome
+}
+
+// Each flood must have exactly as many admitted as its bound allows, and all the rest refused.
+func TestPastTheBoundsOfACount(t *testing.T) {
+	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: time.Minute}
+	for _, d := range []door{byREST, byModern} {
+		for _, by := range []way{inJSON, inJSON.tunnelled()} {
+			caps.try(t, fmt.Sprint("calls in flight/", d, "/", by), by, func(tr *trial) {
+				const refusal = "calls_in_flight limit of 256"
+				// The shop answers nobody until each call has either reached it or been refused.
+				var undecided sync.WaitGroup
+				undecided.Add(2560)
+				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
+					undecided.Done()
+					undecided.Wait()
+					return padded(textFrame, 100)
+				})
+				send := tr.through(d)
+				equal(tr.t, "replies", flood(2560, 2560, func() string {
+					reply := send(d.empty())
+					if !strings.Contains(reply, "xxx") {
+						undecided.Done()
+					}
+					return reply
+				}, "xxx", refusal), map[string]int{"xxx": 256, refusal: 2304})
+			})
+		}
+		for _, c := range []struct {
+			refusal           string
+			fit, atOnce, size int
+		}{
+			{"waiting_calls limit of 1000", 1000, callers, 100},
+			{"waiting_size limit of 64MiB", 64, 2, mib},
+		} {
+			caps.try(t, c.refusal+"/"+d.name, inJSON, func(tr *trial) {
+				tr.setHold("buyer", "shop/order", "0s")
+				var serial atomic.Int64 // a repeat would join the call that waits
+				send := tr.through(d)
+				equal(tr.t, "replies", flood(10*c.fit, c.atOnce, func() string {
+					return send(within(d.frame, padded(fmt.Sprintf(`{"a":"%d…"}`, serial.Add(1)), c.size)))
+				}, c.refusal, "pending"), map[string]int{"pending": c.fit, c.refusal: 9 * c.fit})
+			})
+		}
+	}
+	for _, d := range []door{byOpening, byInitialize} {
+		caps.try(t, "open conversations/"+d.name, inJSON, func(tr *trial) {
+			const refusal = "open_conversations limit of 10000"
+			send := tr.through(d)
+			equal(tr.t, "replies", flood(30_000, callers, func() string { return send(d.empty()) }, refusal, "20"), map[string]int{"20": 10_000, refusal: 20_000})
+		})
+	}
+}
+
+// The bounds of time are shortened by their settings, as no test can wait for days.
+func TestPastTheBoundsOfTime(t *testing.T) {
+	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 15 * time.Second}
+	for _, by := range []way{inEvents, inEvents.tunnelled()} {
+		for name, answer := range map[string]func(*trial) io.Reader{
+			"silence": (*trial).silence,
+			"endless notices": func(*trial) io.Reader {
+				return instead{repeated(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`+"\n\ndata: ", endless)}
+			},
+		} {
+			caps.try(t, "deadline/"+name+"/"+by.name, by, func(tr *trial) {
+				tr.setLimits(object{"call_timeout": "2s"})
+				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return answer(tr) })
+				for _, d := range []door{byREST, byModern} {
+					contains(tr.t, tr.order(d), "unknown", "timeout of 2s")
+				}
+			})
+		}
+	}
+	caps.try(t, "life of a waiting call", inJSON, func(tr *trial) {
+		tr.setLimits(object{"approval_timeout": "1s"})
+		tr.setHold("buyer", "shop/order", "1m")
+		contains(tr.t, tr.buyer.call("shop__order", nil, tool.Expired).Text, "XXX")
+	})
+	caps.try(t, "retention", inJSON, func(tr *trial) {
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 40*kib) })
+		tr.order(byREST, "Idempotency-Key", "once")
+		route := "GET /calls/" + tr.logged("").ID
+		isWhole := func() bool {
+			var answer call.Answer
+			tr.manage(route, nil, &answer)
+			return len(answer.Text) > 39*kib
+		}
+		equal(tr.t, "whether the result is stored whole", isWhole(), true)
+		tr.setLimits(object{"result_retention": "10ms"})
+		eventually(tr.t, "the result is cut", func() bool { return !isWhole() })
+		tr.setLimits(object{"log_retention": "10ms"})
+		eventually(tr.t, "the call is forgotten", func() bool { return len(tr.log("")) == 0 })
+	})
+	caps.try(t, "idle conversation", inJSON, func(tr *trial) {
+		tr.buyer.in("visit").call("shop__order", nil, tool.OK)
+		tr.setLimits(object{"session_idle": "1s"})
+		eventually(tr.t, "its session is closed", func() bool { return tr.shop.ended.Load() == 1 })
+		tr.setLimits(object{"session_idle": "1s", "conversation_life": "1s"})
+		// To ask the gateway would be a use of the conversation.
+		db := tr.openDatabase("ro")
+		defer db.Close()
+		eventually(tr.t, "it is forgotten", func() bool {
+			return errors.Is(db.QueryRowContext(tr.t.Context(), `SELECT id FROM conversations`).Scan(new(string)), sql.ErrNoRows)
+		})
+	})
+	caps.try(t, "probe", inJSON, func(tr *trial) {
+		tr.setLimits(object{"probe_online": "1s", "probe_offline": "1s", "probe_timeout": "1s"})
+		tr.shop.answers(mcpwire.MethodPing, tr.silence)
+		tr.shop.answers(mcpwire.MethodListTools, tr.silence)
+		contains(tr.t, tr.awaitStatus("shop", admin.Offline).Reason, "within 1s")
+		tr.shop.replaced.Clear()
+		tr.awaitStatus("shop", admin.Online)
+	})
+	caps.try(t, "drain", inJSON.tunnelled(), func(tr *trial) {
+		tr.setLimits(object{"call_timeout": "2s"})
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
+			_ = tr.connector.cmd.Process.Signal(syscall.SIGTERM) // or it will not be seen to exit
+			return tr.silence()
+		})
+		contains(tr.t, tr.order(byREST), "unknown", "timeout of 2s")
+		tr.connector.exits(0)
+		tr.awaitStatus("shop", admin.Offline)
+		tr.connect()
+	})
+	caps.time = 30 * time.Second // for the defaults: 15 s to notice, and at most 10 s to redial
+	caps.try(t, "ping and redial", inJSON.tunnelled(), func(tr *trial) {
+		check(tr.t, tr.connector.cmd.Process.Signal(syscall.SIGSTOP))
+		tr.await(`"connector disconnected".*15s`)
+		tr.awaitStatus("shop", admin.Offline)
+		check(tr.t, tr.connector.cmd.Process.Signal(syscall.SIGCONT))
+		tr.awaitStatus("shop", admin.Online)
+	})
+}
+
+// silence is a result that does not come while the trial lasts.
+func (tr *trial) silence() io.Reader {
+	<-tr.t.Context().Done()
+	return http.NoBody
+}
