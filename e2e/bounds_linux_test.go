@@ -225,21 +225,23 @@ func TestPastTheBoundsOfACount(t *testing.T) {
 			caps.try(t, fmt.Sprint("calls in flight/", d, "/", by), by, func(tr *trial) {
 				const refusal = "calls_in_flight limit of 256"
 				// The shop answers nobody until each call has either reached it or been refused.
-				var undecided sync.WaitGroup
-				undecided.Add(2560)
+				decided, allDecided := new(atomic.Int64), make(chan struct{})
+				decide := func() {
+					if decided.Add(1) == 2560 {
+						close(allDecided)
+					}
+				}
 				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
-					undecided.Done()
-					undecided.Wait()
-					return padded(textFrame, 100)
+					decide()
+					<-allDecided
+					return strings.NewReader(done)
 				})
 				send := tr.through(d)
-				equal(tr.t, "replies", flood(2560, 2560, func() string {
-					reply := send(d.empty())
-					if !strings.Contains(reply, "xxx") {
-						undecided.Done()
-					}
-					return reply
-				}, "xxx", refusal), map[string]int{"xxx": 256, refusal: 2304})
+				replies := flood(2560, 2560, func() string {
+					defer decide()
+					return send(d.empty())
+				}, "done", refusal)
+				equal(tr.t, "replies", replies, map[string]int{"done": 256, refusal: 2304})
 			})
 		}
 		for _, c := range []struct {

@@ -22,6 +22,8 @@ type shop struct {
 	ended    atomic.Int64 // sessions
 }
 
+const done = `{"content":[{"type":"text","text":"done"}]}`
+
 // A result is made anew for each request.
 type result = func() io.Reader
 
@@ -53,7 +55,7 @@ func (s *shop) result(method string) io.Reader {
 	case mcpwire.MethodListTools:
 		return strings.NewReader(`{"tools":[{"name":"order","inputSchema":{"type":"object"}}]}`)
 	}
-	return strings.NewReader(`{"content":[{"type":"text","text":"done"}]}`)
+	return strings.NewReader(done)
 }
 
 // streamable serves Streamable HTTP. It sends no length, so only reading tells the size of a reply.
