@@ -26,7 +26,10 @@ func TestPromiseRequestsAreBounded(t *testing.T) {
 		client.Header.Set("Toolgate-Context", padded(100))
 		refused(t, client.Call("crm__find", "{}"), http.StatusRequestEntityTooLarge, "context_size")
 	}
-	contains(t, g.connect(mcpwire.March2025).Post("["+deep+"]").Body, "json_depth")
+	for _, batch := range []string{"[" + deep + "]", strings.Repeat("[", 99)} {
+		contains(t, g.connect(mcpwire.March2025).Post(batch).Body, "json_depth")
+	}
+	refused(t, g.rest(agentKey, "POST /conversations", `{"context":`+deep[5:]).Reply, http.StatusBadRequest, "json_depth")
 	refused(t, g.call("crm__find", padded(2048)).Reply, http.StatusRequestEntityTooLarge, "request_size")
 	g.call("crm__find", deep).want(t, "invalid", "json_depth")
 	refused(t, g.call("crm__find", "{}", "Toolgate-Context", padded(100)).Reply, http.StatusRequestEntityTooLarge, "context_size")

@@ -51,20 +51,25 @@ func (o Outcome) parts(result rawjson.Object, limit config.Size, images *album) 
 func partsOf(result rawjson.Object, images *album) (parts []tool.Part) {
 	data := result.Get("structuredContent")
 	stated := rawjson.IsAbsent(data)
-	var lines []string
-	for _, element := range rawjson.Elements(result.Get("content")) {
+	var lines strings.Builder
+	joined := func() string { return strings.TrimSuffix(lines.String(), "\n") }
+	for element := range rawjson.InTurn(result.Get("content")) {
 		block := rawjson.Members(element)
 		if image := images.take(block); image != nil {
-			parts, lines = append(parts, tool.Part{Text: strings.Join(lines, "\n")}, tool.Part{Image: image}), nil
+			parts = append(parts, tool.Part{Text: joined()}, tool.Part{Image: image})
+			lines.Reset()
 			continue
 		}
 		text := blockText(block)
-		lines, stated = append(lines, text), stated || restates(text, data)
+		stated = stated || restates(text, data)
+		lines.Grow(len(text) + 1)
+		lines.WriteString(text)
+		lines.WriteByte('\n')
 	}
 	if !stated {
-		lines = append(lines, string(data))
+		lines.Write(data)
 	}
-	return append(parts, tool.Part{Text: strings.Join(lines, "\n")})
+	return append(parts, tool.Part{Text: joined()})
 }
 
 // cut ends the parts where their text reaches the limit, and says so.

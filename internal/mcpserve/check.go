@@ -13,6 +13,9 @@ import (
 // maxBatch bounds the calls that one HTTP request can start.
 const maxBatch = 100
 
+// Batch returns enough of a batch for [CheckBatch] to judge, and nil for what is no JSON array.
+func Batch(body []byte) []jsontext.Value { return rawjson.First(body, maxBatch+1) }
+
 // CheckBatch returns what is wrong with a batch of that many messages.
 func CheckBatch(revision mcpwire.Revision, size int) *mcpwire.Error {
 	if revision != mcpwire.March2025 || size == 0 || size > maxBatch {

@@ -3,6 +3,8 @@ package mcpwire
 import (
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"toolgate/internal/rawjson"
 )
 
@@ -31,14 +33,10 @@ func (r Revision) Result(result rawjson.Object) rawjson.Object {
 	if r >= June2025 {
 		return result
 	}
-	blocks, changed := rawjson.Elements(result.Get("content")), false
-	for i, block := range blocks {
+	return result.Each("content", func(block jsontext.Value) jsontext.Value {
 		if link := rawjson.Members(block); link.Text("type") == "resource_link" {
-			blocks[i], changed = TextBlock(strings.TrimSpace(link.Text("name")+" "+link.Text("uri"))), true
+			return TextBlock(strings.TrimSpace(link.Text("name") + " " + link.Text("uri")))
 		}
-	}
-	if changed {
-		return result.With("content", rawjson.Array(blocks...))
-	}
-	return result
+		return block
+	})
 }

@@ -5,14 +5,15 @@ import "github.com/go-json-experiment/json/jsontext"
 // Each returns the object with every element of one of its arrays replaced. If
 // it has no such array, it is returned as it is.
 func (o Object) Each(name string, replace func(jsontext.Value) jsontext.Value) Object {
-	elements := Elements(o.Get(name))
-	if len(elements) == 0 {
+	var array []byte
+	for element := range InTurn(o.Get(name)) {
+		array = append(append(array, ','), replace(element)...)
+	}
+	if array == nil {
 		return o
 	}
-	for i, element := range elements {
-		elements[i] = replace(element)
-	}
-	return o.With(name, Array(elements...))
+	array[0] = '['
+	return o.With(name, append(array, ']'))
 }
 
 // Strings encodes an array of strings.

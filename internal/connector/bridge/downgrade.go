@@ -1,6 +1,8 @@
 package bridge
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 )
@@ -12,11 +14,9 @@ func downgrade(method string, result rawjson.Object) rawjson.Object {
 	case mcpwire.MethodCallTool:
 		return mcpwire.NewestLegacy.Result(result)
 	case mcpwire.MethodListTools:
-		definitions := rawjson.Elements(result.Get("tools"))
-		for i, definition := range definitions {
-			definitions[i] = mcpwire.NewestLegacy.Tool(rawjson.Members(definition)).JSON()
-		}
-		return result.With("tools", rawjson.Array(definitions...))
+		return result.Each("tools", func(definition jsontext.Value) jsontext.Value {
+			return mcpwire.NewestLegacy.Tool(rawjson.Members(definition)).JSON()
+		})
 	}
 	return result
 }

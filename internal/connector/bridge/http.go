@@ -47,7 +47,7 @@ func (b *Bridge) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body = rawjson.TrimBOM(body)
-	if batch := rawjson.Elements(body); batch != nil {
+	if batch := mcpserve.Batch(body); batch != nil {
 		b.postBatch(reply, r, batch)
 		return
 	}

@@ -25,7 +25,7 @@ func (m *mirrors) learn(request, response mcpwire.Message) {
 	if known := m.byTool.Load(); known != nil && !rawjson.IsAbsent(request.Params.Get("cursor")) {
 		maps.Copy(byTool, *known)
 	}
-	for _, definition := range rawjson.Elements(rawjson.Members(response.Result).Get("tools")) {
+	for definition := range rawjson.InTurn(rawjson.Members(response.Result).Get("tools")) {
 		definition := rawjson.Members(definition)
 		if found, _ := mcpwire.Mirrors(definition.Get("inputSchema")); found != nil { // clients drop a tool with a bad one
 			byTool[definition.Text("name")] = found

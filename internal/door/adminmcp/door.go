@@ -58,7 +58,7 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		data := rawjson.Object{}.With("code", rawjson.Quote(string(shown.Code))).JSON()
 		x.reject(shown.Code.HTTPStatus(), nil, &mcpwire.Error{Code: mcpwire.CodeInvalidRequest, Message: shown.Message, Data: data})
 	case jsontext.Value(body).Kind() == '[':
-		x.serveBatch(rawjson.Elements(body))
+		x.serveBatch(body)
 	default:
 		x.serve(body)
 	}
@@ -118,10 +118,11 @@ func (x *exchange) checkRevision(m mcpwire.Message) *mcpwire.Error {
 }
 
 // serveBatch serves what one revision requires, in order, since a later change may rest on an earlier one.
-func (x *exchange) serveBatch(batch []jsontext.Value) {
+func (x *exchange) serveBatch(body []byte) {
+	batch := mcpserve.Batch(body)
 	invalid := mcpserve.CheckBatch(x.revision, len(batch))
 	if batch == nil {
-		invalid = mcpwire.Errorf(mcpwire.CodeParse, "The request is not JSON.")
+		_, invalid = mcpwire.DecodeStrict(body, x.Catalog.Limits().JSONDepth) // for the reason
 	}
 	if invalid != nil {
 		x.reject(http.StatusBadRequest, nil, invalid)

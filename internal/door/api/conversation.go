@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -41,6 +42,9 @@ func (d *Door) openConversation(w http.ResponseWriter, r *http.Request, key stor
 	var in newConversation
 	body, err := door.ReadBody(w, r, d.Catalog.Limits().RequestSize)
 	if err == nil && len(body) > 0 {
+		if _, err := rawjson.ParseStrictObject(body, d.Catalog.Limits().JSONDepth); err != nil && !errors.Is(err, rawjson.ErrNotObject) {
+			return fault.New(fault.Malformed, "The body must be one JSON object: %v.", err)
+		}
 		err = decode(body, &in)
 	}
 	if err != nil {

@@ -147,9 +147,10 @@ func (x *exchange) answerLegacy(m mcpwire.Message) (mcpwire.Message, bool) {
 
 // serveBatch serves what one revision, and no later one, requires.
 func (x *exchange) serveBatch(body []byte) {
-	batch := rawjson.Elements(body)
+	batch := mcpserve.Batch(body)
 	if batch == nil {
-		x.reject(http.StatusBadRequest, nil, mcpwire.Errorf(mcpwire.CodeParse, "The request is not JSON."))
+		_, invalid := mcpwire.DecodeStrict(body, x.Catalog.Limits().JSONDepth) // for the reason
+		x.reject(http.StatusBadRequest, nil, invalid)
 		return
 	}
 	if !x.joinSession(nil) {

@@ -23,6 +23,9 @@ import (
 // defaultRetry is the pause before resuming a stream whose server names none.
 const defaultRetry = 100 * time.Millisecond
 
+// maxBatch is how many messages of a server's batch are read. We send none, so at most one is a reply.
+const maxBatch = 10_000
+
 // await reads the result of the request with the given id, and closes the response.
 func (l *line) await(ctx context.Context, id jsontext.Value, r request, response *http.Response) (jsontext.Value, error) {
 	if response.StatusCode/100 != 2 {
@@ -158,7 +161,7 @@ func (l *line) decode(data []byte) []mcpwire.Message {
 	}
 	batch := []jsontext.Value{data}
 	if jsontext.Value(data).Kind() == '[' {
-		batch = rawjson.Elements(data)
+		batch = rawjson.First(data, maxBatch)
 	}
 	var messages []mcpwire.Message
 	for _, one := range batch {

@@ -87,7 +87,7 @@ func (s *Source) readPages(ctx context.Context, method, member string) (entries 
 			return nil, err
 		}
 		page := rawjson.Members(reply)
-		if entries = append(entries, rawjson.Elements(page.Get(member))...); len(entries) > limits.ToolsPerServer {
+		if entries = append(entries, rawjson.First(page.Get(member), limits.ToolsPerServer+1)...); len(entries) > limits.ToolsPerServer {
 			return nil, fmt.Errorf("the list is longer than the tools_per_server limit of %d", limits.ToolsPerServer)
 		}
 		cursor := page.Get("nextCursor")

@@ -142,14 +142,14 @@ func (s *Source) List(ctx context.Context) ([]tool.Definition, error) {
 		if page.Get("tools") == nil {
 			return nil, errors.New(`its answer to tools/list has no "tools"`)
 		}
-		for _, object := range rawjson.Elements(page.Get("tools")) {
+		for object := range rawjson.InTurn(page.Get("tools")) {
 			if name := rawjson.Members(object).Text("name"); name == "" || !names[name] {
 				names[name] = true
 				definitions = append(definitions, tool.Definition{Name: name, JSON: object, MayDefer: s.own.offersTasks()})
 			}
-		}
-		if len(definitions) > limits.ToolsPerServer {
-			return nil, fmt.Errorf("it lists more tools than the tools_per_server limit of %d", limits.ToolsPerServer)
+			if len(definitions) > limits.ToolsPerServer {
+				return nil, fmt.Errorf("it lists more tools than the tools_per_server limit of %d", limits.ToolsPerServer)
+			}
 		}
 		cursor := page.Get("nextCursor")
 		if cursor.Kind() != '"' || cursors[string(cursor)] {

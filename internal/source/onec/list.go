@@ -34,6 +34,9 @@ type entry struct {
 // List withholds a tool that cannot be offered, and says why. It harms no other.
 func (s *Source) List(ctx context.Context) (listed []tool.Definition, _ error) {
 	entries, err := s.readTools(ctx)
+	if limit := s.base.client.Limits().ToolsPerServer; len(entries) > limit {
+		return nil, fmt.Errorf("it lists more tools than the tools_per_server limit of %d", limit)
+	}
 	places := map[string]int{}
 	for _, raw := range entries {
 		members := rawjson.Members(raw)
@@ -67,7 +70,7 @@ func (s *Source) readTools(ctx context.Context) ([]jsontext.Value, error) {
 	case err != nil:
 		return nil, err
 	case reply.OK() && tools.Kind() == '[':
-		return rawjson.Elements(tools), nil
+		return rawjson.First(tools, s.base.client.Limits().ToolsPerServer+1), nil
 	case reply.Status == http.StatusForbidden:
 		return nil, tool.Mark(errors.New("give its user the role that opens the HTTP service: it answered "+complaint(reply)), tool.ErrRefused)
 	case reply.Status == http.StatusNotFound:

@@ -53,6 +53,11 @@ func TestABadToolIsWithheldAndHarmsNoOther(t *testing.T) {
 	}
 }
 
+func TestAListIsBounded(t *testing.T) {
+	_, err := start(t, onectest.Quirks{Tools: "[" + strings.Repeat("{},", 10_000) + "{}]"}).List(t.Context())
+	fails(t, err, "tools_per_server limit of 10000")
+}
+
 func TestWhatIsNotTheServiceSaysWhereToLook(t *testing.T) {
 	fails(t, start(t, onectest.Quirks{Tools: "<html>"}).Probe(t.Context()), `is not {"tools"`)
 	fails(t, startAt(t, onectest.Quirks{}, &url.URL{Scheme: "http", Host: "1c.test", Path: "/other"}, false).Probe(t.Context()), "is published")

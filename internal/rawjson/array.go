@@ -1,0 +1,40 @@
+package rawjson
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// InTurn yields the elements of a JSON array, which alias it, up to any mistake. It is
+// for an array of a peer's choosing, where [Elements] may take forty times its size.
+func InTurn(v jsontext.Value) iter.Seq[jsontext.Value] {
+	return func(yield func(jsontext.Value) bool) {
+		dec := jsontext.NewDecoder(bytes.NewBuffer(v), Tolerant)
+		if opening, _ := dec.ReadToken(); opening.Kind() != '[' {
+			return
+		}
+		for {
+			element, err := dec.ReadValue() // which fails at the array's end too
+			if end := int(dec.InputOffset()); err != nil || !yield(v[end-len(element):end:end]) {
+				return
+			}
+		}
+	}
+}
+
+// First is [Elements] for at most the first n of them.
+func First(v jsontext.Value, n int) []jsontext.Value {
+	if v.Kind() != '[' || !v.IsValid(Tolerant) {
+		return nil
+	}
+	elements := []jsontext.Value{}
+	for element := range InTurn(v) {
+		if len(elements) >= n {
+			break
+		}
+		elements = append(elements, element)
+	}
+	return elements
+}

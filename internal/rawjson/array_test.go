@@ -1,0 +1,35 @@
+package rawjson_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/go-cmp/cmp"
+
+	"toolgate/internal/rawjson"
+)
+
+func TestFirstAgreesWithElements(t *testing.T) {
+	for _, text := range []string{` [ 1.0 , "]" , {"a":[],"a":2}, null ] `, `[]`, `[1,]`, `[1] 2`, `[1`, `{}`, `null`, ``} {
+		want := rawjson.Elements(jsontext.Value(text))
+		for _, n := range []int{9, 2, 0} {
+			if diff := cmp.Diff(want[:min(n, len(want))], rawjson.First(jsontext.Value(text), n)); diff != "" {
+				t.Errorf("the first %d of %s (-want +got):\n%s", n, text, diff)
+			}
+		}
+	}
+}
+
+func TestALongArrayIsReadInLittleMemory(t *testing.T) {
+	long, count := jsontext.Value("["+strings.Repeat("0,", 9_999)+"0]"), 0
+	allocations := testing.AllocsPerRun(1, func() {
+		count = len(rawjson.First(long, 3))
+		for range rawjson.InTurn(long) {
+			count++
+		}
+	})
+	if count != 10_003 || allocations > 50 {
+		t.Errorf("%d elements took %v allocations", count, allocations)
+	}
+}
