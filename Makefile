@@ -1,6 +1,6 @@
 TOOL := go tool -modfile=tools/go.mod
 
-.PHONY: generate build test lint lint-go lint-ts lint-py python cross crash soak fuzz real-model real-speech bench conformance dist binaries install-test
+.PHONY: generate build test lint lint-go lint-ts lint-py python cross crash soak bounds fuzz real-model real-speech bench conformance dist binaries install-test
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/toolgate
@@ -55,6 +55,10 @@ crash:
 # Ten minutes of verified load under faults. For another run: make soak FLAGS='-soak 1h -seed 2'
 soak:
 	go test -C e2e -count 1 -timeout 0 -v -run UnderEveryFault -soak 10m $(FLAGS)
+
+# Sends input past each bound, under caps on memory and time. For a part: make bounds FLAGS='-run BoundsOfAResult'
+bounds:
+	go test -C e2e -count 1 -timeout 30m -v -run PastTheBounds -bounds $(FLAGS)
 
 # Fuzzes each parser in turn, which takes two hours. For a glance: make fuzz FUZZTIME=10s
 FUZZTIME ?= 5m

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -28,13 +27,12 @@ const (
 	mib = 1 << 20
 
 	textFrame = `{"content":[{"type":"text","text":"…"}]}`
-	toolFrame = `{"name":"order","inputSchema":…}`
 )
 
 var ways = []way{inJSON, inEvents, inGzip, inOldSSE, inJSON.tunnelled(), inEvents.tunnelled(), inGzip.tunnelled(), inOldSSE.tunnelled(), onStdio}
 
 func TestPastTheBoundsOfARequest(t *testing.T) {
-	caps := caps{gatewayMiB: 1024, time: 10 * time.Second}
+	caps := caps{gatewayMiB: 160, time: 10 * time.Second}
 	for _, d := range []door{byREST, byModern, byBatch, byOldSSE, byOpening, byChat, byManagement, byAdminMCP} {
 		caps.try(t, "size/"+d.name, inJSON, func(tr *trial) {
 			send, frame := tr.through(d), strings.Replace(d.frame, "…", `{"a":"…"}`, 1)
@@ -55,16 +53,10 @@ func TestPastTheBoundsOfARequest(t *testing.T) {
 		})
 		caps.try(t, "gzip/"+d.name, inJSON, func(tr *trial) {
 			// No door unpacks a request, so a bomb is only a body that is not JSON.
-			reply := tr.through(d, "Content-Encoding", "gzip")(bytes.NewReader(bomb()))
+			reply := tr.through(d, "Content-Encoding", "gzip")(bomb())
 			contains(tr.t, reply, "invalid character")
 		})
 	}
-	caps.try(t, "size/document", inJSON, func(tr *trial) {
-		send := tr.through(door{open: asAdmin("POST /api/v1/apply")})
-		for _, size := range []int{64*mib + 1, endless} {
-			contains(tr.t, send(padded(`{"a":"…"}`, size)), "413", "request_size limit of 64MiB")
-		}
-	})
 	caps.try(t, "size/console", inJSON, func(tr *trial) {
 		send := tr.through(door{open: asAdmin("POST /login")}, "Content-Type", "application/x-www-form-urlencoded")
 		contains(tr.t, send(padded("email=…", endless)), "413", "The form is too large")
@@ -89,20 +81,27 @@ func TestPastTheBoundsOfARequest(t *testing.T) {
 			contains(tr.t, tr.through(byOpening)(within(byOpening.frame, padded(`{"a":"…"}`, size))), "413", "context_size limit of 8KiB")
 		}
 	})
+	caps.gatewayMiB = 640 // a document may bring a spec, and so has a wider bound
+	caps.try(t, "size/document", inJSON, func(tr *trial) {
+		send := tr.through(door{open: asAdmin("POST /api/v1/apply")})
+		for _, size := range []int{64*mib + 1, endless} {
+			contains(tr.t, send(padded(`{"a":"…"}`, size)), "413", "request_size limit of 64MiB")
+		}
+	})
 }
 
-// bomb is a GiB of JSON in under request_size.
-var bomb = sync.OnceValue(func() []byte {
-	var packed bytes.Buffer
-	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // neither this nor a write to memory fails
-	_, _ = io.Copy(packer, padded(`{"a":"…"}`, 1<<30))
+// bomb unpacks to a GiB of spaces.
+func bomb() io.Reader {
+	var packed strings.Builder
+	packer := gzip.NewWriter(&packed)
+	_, _ = io.Copy(packer, repeated(" ", mib)) // a write to memory does not fail
 	_ = packer.Close()
-	return packed.Bytes()
-})
+	return repeated(packed.String(), 1024)
+}
 
 func TestPastTheBoundsOfAResult(t *testing.T) {
-	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 20 * time.Second}
-	for _, by := range append(ways, asAPI, asAPI.tunnelled()) {
+	caps := caps{gatewayMiB: 512, connectorMiB: 448, time: 20 * time.Second}
+	for _, by := range append(ways, asAPI, asAPI.tunnelled(), as1C) {
 		caps.try(t, "just past/"+by.name, by, func(tr *trial) {
 			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 16*mib+1) })
 			for _, d := range []door{byREST, byModern} {
@@ -114,11 +113,23 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, size) })
 			contains(tr.t, tr.order(byREST), refusal)
 		})
+	}
+	for _, by := range ways {
+		// Depth is a bound of requests. A reply that no parser can read is none, so the call ends by its deadline at the latest.
 		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
+			tr.setLimits(object{"call_timeout": "2s"})
 			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"structuredContent":…}`, nested(8_000_000)) })
-			contains(tr.t, tr.order(byREST), "XXX")
+			tr.buyer.call("shop__order", nil, tool.Unknown)
 		})
 	}
+	caps.try(t, "a batch of millions", inJSON, func(tr *trial) {
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return instead{within("[…{}]", repeated("{},", 5_000_000))} })
+		contains(tr.t, tr.order(byREST), "not an MCP reply")
+	})
+	caps.try(t, "text for a model/millions of blocks", inJSON, func(tr *trial) {
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"content":[…{}]}`, repeated("{},", 5_000_000)) })
+		contains(tr.t, tr.order(byREST), "the limit is 64KiB")
+	})
 	for _, d := range []door{byREST, byChat} {
 		for _, size := range []int{64*kib + 1, 16*mib - kib} {
 			caps.try(t, fmt.Sprint("text for a model/", d, "/", size), inJSON, func(tr *trial) {
@@ -154,7 +165,7 @@ func (w way) farPast(setting string) (size int, refusal string) {
 }
 
 func TestPastTheBoundsOfACatalog(t *testing.T) {
-	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 20 * time.Second}
+	caps := caps{gatewayMiB: 512, connectorMiB: 448, time: 20 * time.Second}
 	var serial atomic.Int64
 	tools := func(n int, description string) io.Reader {
 		var list strings.Builder
@@ -166,7 +177,7 @@ func TestPastTheBoundsOfACatalog(t *testing.T) {
 	page := func(tools io.Reader) io.Reader {
 		return within(fmt.Sprintf(`{"tools":[…],"nextCursor":"%d"}`, serial.Add(1)), tools)
 	}
-	const tooMany, tooLarge = "tools_per_server limit of 10000", "catalog_size limit of 64MiB"
+	const tooMany, tooLarge = "tools_per_server limit of 10000", "catalog_size limit"
 	for _, by := range ways {
 		farSize, farRefusal := by.farPast(tooLarge)
 		for _, c := range []struct {
@@ -182,27 +193,33 @@ func TestPastTheBoundsOfACatalog(t *testing.T) {
 		} {
 			caps.try(t, c.name+"/"+by.name, by, func(tr *trial) {
 				contains(tr.t, tr.relist(c.list).Reason, c.refusal)
-				tr.shop.replaced.Clear()
-				tr.manage("POST /servers/shop/check", nil, nil)
+				tr.relist(usual(mcpwire.MethodListTools))
 			})
 		}
 	}
-	for _, by := range []way{inJSON, onStdio} {
-		for name, schema := range map[string]result{
-			"just past": func() io.Reader { return padded(`{"description":"…"}`, mib+1) },
-			"far past":  func() io.Reader { return padded(`{"description":"…"}`, 10*mib) },
-			"deep": func() io.Reader {
-				return within("…", repeated(`{"not":`, 9000), strings.NewReader("{}"), repeated("}", 9000))
-			},
-		} {
-			caps.try(t, "schema/"+name+"/"+by.name, by, func(tr *trial) {
-				offered := tr.relist(func() io.Reader {
-					return within(`{"tools":[{"name":"order","inputSchema":{}},{"name":"vast","inputSchema":…}]}`, schema())
-				}).Tools
-				equal(tr.t, "tools offered", offered, 1)
-				contains(tr.t, tr.server("shop").Withheld[0].Reason, "schema_size limit of 1MiB")
-			})
+	caps.try(t, "millions of tools/1C", as1C, func(tr *trial) {
+		for _, n := range []int{10_001, 8_000_000} {
+			contains(tr.t, tr.relist(func() io.Reader { return within(`{"tools":[…0]}`, repeated("0,", n-1)) }).Reason, tooMany)
 		}
+		tr.relist(usual(mcpwire.MethodListTools))
+	})
+	for _, by := range []way{inJSON, onStdio} {
+		caps.try(t, "schema/"+by.name, by, func(tr *trial) {
+			for _, c := range []struct {
+				refusal string
+				schema  result
+			}{
+				{"schema_size limit of 1MiB", func() io.Reader { return padded(`{"description":"…"}`, mib+1) }},
+				{"deeper than 256 levels", func() io.Reader { return nested(9000) }},
+				{"schema_size limit of 1MiB", func() io.Reader { return padded(`{"description":"…"}`, 10*mib) }},
+			} {
+				outcome := tr.relist(func() io.Reader {
+					return within(`{"tools":[{"name":"order","inputSchema":{}},{"name":"vast","inputSchema":…}]}`, c.schema())
+				})
+				equal(tr.t, "tools offered", outcome.Tools, 1)
+				contains(tr.t, tr.server("shop").Withheld[0].Reason, c.refusal)
+			}
+		})
 		caps.try(t, "endless empty pages/"+by.name, by, func(tr *trial) {
 			tr.setLimits(object{"call_timeout": "3s"})
 			contains(tr.t, tr.relist(func() io.Reader { return page(tools(0, "")) }).Reason, "within 3s")
@@ -219,7 +236,7 @@ func (tr *trial) relist(list result) (outcome admin.Check) {
 
 // Each flood must have exactly as many admitted as its bound allows, and all the rest refused.
 func TestPastTheBoundsOfACount(t *testing.T) {
-	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: time.Minute}
+	caps := caps{gatewayMiB: 320, connectorMiB: 128, time: time.Minute}
 	for _, d := range []door{byREST, byModern} {
 		for _, by := range []way{inJSON, inJSON.tunnelled()} {
 			caps.try(t, fmt.Sprint("calls in flight/", d, "/", by), by, func(tr *trial) {
@@ -234,7 +251,7 @@ func TestPastTheBoundsOfACount(t *testing.T) {
 				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
 					decide()
 					<-allDecided
-					return strings.NewReader(done)
+					return usual(mcpwire.MethodCallTool)()
 				})
 				send := tr.through(d)
 				replies := flood(2560, 2560, func() string {
@@ -261,18 +278,18 @@ func TestPastTheBoundsOfACount(t *testing.T) {
 			})
 		}
 	}
-	for _, d := range []door{byOpening, byInitialize} {
+	for opened, d := range map[string]door{"201 Created": byOpening, "serverInfo": byInitialize} {
 		caps.try(t, "open conversations/"+d.name, inJSON, func(tr *trial) {
 			const refusal = "open_conversations limit of 10000"
 			send := tr.through(d)
-			equal(tr.t, "replies", flood(30_000, callers, func() string { return send(d.empty()) }, refusal, "20"), map[string]int{"20": 10_000, refusal: 20_000})
+			equal(tr.t, "replies", flood(30_000, callers, func() string { return send(d.empty()) }, refusal, opened), map[string]int{opened: 10_000, refusal: 20_000})
 		})
 	}
 }
 
 // The bounds of time are shortened by their settings, as no test can wait for days.
 func TestPastTheBoundsOfTime(t *testing.T) {
-	caps := caps{gatewayMiB: 1024, connectorMiB: 1024, time: 15 * time.Second}
+	caps := caps{gatewayMiB: 160, connectorMiB: 128, time: 15 * time.Second}
 	for _, by := range []way{inEvents, inEvents.tunnelled()} {
 		for name, answer := range map[string]func(*trial) io.Reader{
 			"silence": (*trial).silence,
@@ -292,7 +309,7 @@ func TestPastTheBoundsOfTime(t *testing.T) {
 	caps.try(t, "life of a waiting call", inJSON, func(tr *trial) {
 		tr.setLimits(object{"approval_timeout": "1s"})
 		tr.setHold("buyer", "shop/order", "1m")
-		contains(tr.t, tr.buyer.call("shop__order", nil, tool.Expired).Text, "XXX")
+		contains(tr.t, tr.buyer.call("shop__order", nil, tool.Expired).Text, "Nobody decided on this call in time")
 	})
 	caps.try(t, "retention", inJSON, func(tr *trial) {
 		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 40*kib) })
@@ -343,7 +360,7 @@ func TestPastTheBoundsOfTime(t *testing.T) {
 	caps.time = 30 * time.Second // for the defaults: 15 s to notice, and at most 10 s to redial
 	caps.try(t, "ping and redial", inJSON.tunnelled(), func(tr *trial) {
 		check(tr.t, tr.connector.cmd.Process.Signal(syscall.SIGSTOP))
-		tr.await(`"connector disconnected".*15s`)
+		tr.await("the connector stopped answering pings")
 		tr.awaitStatus("shop", admin.Offline)
 		check(tr.t, tr.connector.cmd.Process.Signal(syscall.SIGCONT))
 		tr.awaitStatus("shop", admin.Online)

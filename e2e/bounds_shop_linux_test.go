@@ -22,8 +22,6 @@ type shop struct {
 	ended    atomic.Int64 // sessions
 }
 
-const done = `{"content":[{"type":"text","text":"done"}]}`
-
 // A result is made anew for each request.
 type result = func() io.Reader
 
@@ -49,13 +47,18 @@ func (s *shop) result(method string) io.Reader {
 	if with, replaced := s.replaced.Load(method); replaced {
 		return with.(result)()
 	}
+	return usual(method)()
+}
+
+func usual(method string) result {
+	text := `{"content":[{"type":"text","text":"done"}]}`
 	switch method {
 	case mcpwire.MethodInitialize:
-		return strings.NewReader(`{"protocolVersion":"` + legacy + `","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"1"}}`)
+		text = `{"protocolVersion":"` + legacy + `","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"1"}}`
 	case mcpwire.MethodListTools:
-		return strings.NewReader(`{"tools":[{"name":"order","inputSchema":{"type":"object"}}]}`)
+		text = `{"tools":[{"name":"order","inputSchema":{"type":"object"}}]}`
 	}
-	return strings.NewReader(done)
+	return func() io.Reader { return strings.NewReader(text) }
 }
 
 // streamable serves Streamable HTTP. It sends no length, so only reading tells the size of a reply.
@@ -134,6 +137,12 @@ var (
 	asAPI    = way{"API", func(tr *trial) object {
 		keys := tr.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { asGzip(w, tr.shop.result(mcpwire.MethodCallTool)) }))
 		keys["kind"], keys["tools"] = "api", object{"order": object{"path": "/order"}}
+		return keys
+	}}
+	as1C = way{"1C", func(tr *trial) object {
+		methods := map[string]string{"/tools": mcpwire.MethodListTools, "/call": mcpwire.MethodCallTool}
+		keys := tr.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { asJSON(w, tr.shop.result(methods[r.URL.Path])) }))
+		keys["kind"] = "1c"
 		return keys
 	}}
 	onStdio = way{"stdio", func(tr *trial) object { return tr.dialIn(append([]string{"mcp"}, tr.pipe()...)...) }}

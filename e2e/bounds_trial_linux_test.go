@@ -45,10 +45,10 @@ const shopToken = "token-of-the-shop-connector"
 
 // try runs a trial, after which the gateway must serve an ordinary call by the same way.
 func (c caps) try(t *testing.T, name string, by way, exceed func(*trial)) {
+	if !*bounds {
+		t.Skip("it takes minutes; run make bounds")
+	}
 	t.Run(name, func(t *testing.T) {
-		if !*bounds {
-			t.Skip("it takes -bounds; run make bounds")
-		}
 		tr := &trial{gateway: startGateway(t), caps: c}
 		tr.client = &http.Client{Timeout: c.time, Transport: &http.Transport{MaxIdleConnsPerHost: callers}}
 		t.Cleanup(tr.client.CloseIdleConnections)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/mcptest"
 	"toolgate/internal/store/storetest"
 	"toolgate/internal/tool"
 )
@@ -123,6 +125,40 @@ func TestPromiseAReplicaWithoutALeaseRunsNothing(t *testing.T) {
 	t.Log("It rejoins by itself, with its connector.")
 	f.through(frozen).recovers("east__whoami", nil)
 	f.through(other).recovers("east__whoami", nil)
+}
+
+func TestNoticesExpiryAndProbesOutlastAKillOfTheLeader(t *testing.T) {
+	t.Parallel()
+	onlyOnSQLite(t, "it has a PostgreSQL of its own in the other run")
+	shared := replicasOn(t, storetest.OwnPostgres(t))
+	leader := startGatewayAsIs(newMachine(t).with(shared...))
+	var notices transcript
+	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&notices, r.Body) }))
+	t.Cleanup(hook.Close)
+	leader.manage("PUT /notify", object{"webhooks": []object{{"url": hook.URL, "secret": "secret-of-the-webhook"}}}, nil)
+	leader.setLimits(object{"approval_timeout": "4s", "probe_online": "200ms"})
+	// Servers are shared out by lot, so with this many the leader is all but sure to probe one.
+	servers := strings.Fields("a b c d e f g h")
+	crm := mcptest.NewServer(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "erase"}}})
+	for _, name := range servers {
+		leader.addServer(name, object{"url": crm.URL})
+	}
+	desk := leader.addConfirmedAgent("desk", "a/erase", "0s")
+	survivor := startGatewayAsIs(newMachine(t).with(shared...))
+	var replicas admin.Page[admin.Replica]
+	survivor.manage("GET /replicas", nil, &replicas)
+	equal(t, "whether the first leads", slices.ContainsFunc(replicas.Items, func(r admin.Replica) bool { return r.Leads && r.Advertise == leader.url }), true)
+
+	before := desk.call("a__erase", object{"id": 1}, tool.Pending)
+	leader.kill()
+	desk.gateway = survivor
+	after := desk.call("a__erase", object{"id": 2}, tool.Pending)
+	eventually(t, "the later call is announced", func() bool { return strings.Contains(notices.String(), after.CallID) })
+	crm.Close()
+	for _, name := range servers {
+		survivor.awaitStatus(name, admin.Offline)
+	}
+	eventually(t, "the earlier call expires", func() bool { return survivor.logged("id="+before.CallID).Status == tool.Expired })
 }
 
 func TestAnOpenPageOutlastsTheDatabase(t *testing.T) {

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"toolgate/internal/admin"
 	"toolgate/internal/tool"
 )
@@ -45,7 +47,7 @@ const guest = 0
 func TestPromisesHoldUnderEveryFault(t *testing.T) {
 	t.Parallel()
 	s := startSoak(t)
-	// The gateway's own ends come last in the list.
+	// The connector's own end comes first in the list, and the gateway's last.
 	faults := []func(){s.killConnector, s.killTools, s.killServer, s.cutLinks, s.stallLinks, s.denyGuest, s.stopGateway, s.killGateway}
 	for _, fault := range faults {
 		s.suffer(fault)
@@ -54,14 +56,17 @@ func TestPromisesHoldUnderEveryFault(t *testing.T) {
 		onlyOnSQLite(t, "its pool of connections would count as a leak")
 		random := rand.New(rand.NewPCG(*crashSeed, 0))
 		s.sufferFor(*soakFor/3, random, faults)
-		// A leak shows only in a gateway that lives on.
-		before := s.rest()
-		s.load.resume(s.callers)
-		s.sufferFor(*soakFor*2/3, random, faults[:len(faults)-2])
-		after := s.rest()
-		t.Logf("at rest before: %+v; after: %+v", before, after)
-		if after.Goroutines > before.Goroutines+2 || after.Descriptors > before.Descriptors+2 || after.HeapGoalMiB > before.HeapGoalMiB*1.1 {
-			t.Error("the gateway has kept something")
+		// A leak shows only in a process that lives on. So young ones, which have met each fault once, are the measure.
+		s.stopGateway()
+		mild := faults[:len(faults)-2]
+		for _, fault := range mild {
+			s.suffer(fault)
+		}
+		young := s.retire()
+		s.sufferFor(*soakFor/3, random, mild)
+		s.sufferFor(*soakFor/3, random, mild[1:])
+		for name, old := range s.retire() {
+			old.isLike(t, name, young[name])
 		}
 	}
 	s.load.stop()
@@ -74,6 +79,7 @@ func startSoak(t *testing.T) *soak {
 	g := startGateway(t)
 	g.setLimits(object{
 		"call_timeout": "3s", "tunnel_ping": "1s", "tunnel_ping_timeout": "2s", "probe_offline": "200ms", "probe_timeout": "2s", "session_idle": "1s",
+		"probe_online": "1d", "catalog_refresh": "1d", // or a gateway at rest might hold the connection of one
 	})
 	s := &soak{t: t, gateway: g, east: newProject(t), west: newProject(t), token: g.addTunnel("east"), westAddress: freeAddress(t)}
 	s.eastLink, s.westLink = startRelay(t, g.url), startRelay(t, s.westAddress)
@@ -174,27 +180,78 @@ func (s *soak) killGateway() {
 	s.gateway.start()
 }
 
-// A footprint is what the gateway holds. The heap's goal is about twice what is live.
-type footprint struct{ Goroutines, Descriptors, HeapGoalMiB float64 }
+// A footprint is what a process holds at rest.
+type footprint struct {
+	goroutines  map[string]int // by the function that started them
+	descriptors int
+	// The gateway's memory is its heap just after a collection. The connector has no metrics, so its
+	// memory is all that is resident and no file, and needs more slack.
+	memoryMiB, slackMiB float64
+}
 
-// rest stops the load, and returns what the gateway holds once its sessions and connections have idled out.
-func (s *soak) rest() footprint {
+func (f footprint) String() string {
+	count := 0
+	for _, n := range f.goroutines {
+		count += n
+	}
+	return fmt.Sprintf("%d goroutines, %d descriptors, %.1f MiB", count, f.descriptors, f.memoryMiB)
+}
+
+func (f footprint) isLike(t *testing.T, name string, young footprint) {
+	t.Logf("the %s at rest: %v when young, and %v when old", name, young, f)
+	if diff := cmp.Diff(young.goroutines, f.goroutines); diff != "" {
+		t.Errorf("the %s has other goroutines (-young +old):\n%s", name, diff)
+	}
+	if f.descriptors != young.descriptors || f.memoryMiB > young.memoryMiB+f.slackMiB {
+		t.Errorf("the %s has kept something", name)
+	}
+}
+
+// retire returns what the gateway and the connector hold once their sessions and connections have idled out. New ones then take the load.
+func (s *soak) retire() map[string]footprint {
 	s.load.stop()
 	for _, hangUp := range s.hangUps {
 		hangUp()
 	}
-	time.Sleep(10 * time.Second)
+	time.Sleep(5 * time.Second)
 	// Go collects an idle process's garbage only every two minutes. Scrapes make enough of it to have that done now.
-	goroutines := math.Inf(1) // a scrape counts some of its own
+	gateway := footprint{memoryMiB: math.Inf(1), slackMiB: 2}
 	for collections := s.gauge("go_gc_duration_seconds_count"); s.gauge("go_gc_duration_seconds_count") < collections+3; {
-		goroutines = min(goroutines, s.gauge("go_goroutines"))
+		gateway.memoryMiB = min(gateway.memoryMiB, s.gauge("go_memstats_heap_alloc_bytes")/mib)
 	}
-	return footprint{goroutines, s.descriptors(), s.gauge("go_memstats_next_gc_bytes") / (1 << 20)}
+	time.Sleep(5 * time.Second)
+	connector := footprint{memoryMiB: float64(s.connector.status("RssAnon")) / kib, slackMiB: 8}
+	gateway.descriptors, connector.descriptors = s.descriptors(s.gateway.process), s.descriptors(s.connector)
+
+	s.eastLink.freeze() // so that neither sees the other go
+	gateway.goroutines, connector.goroutines = s.gateway.quit(), s.connector.quit()
+	s.eastLink.mend()
+	s.gateway.start()
+	s.startConnector()
+	s.load.resume(s.callers)
+	return map[string]footprint{"gateway": gateway, "connector": connector}
+}
+
+// quit ends the process, and counts the goroutines of its last words, without the runtime's.
+// The metrics cannot tell as much, since a scrape counts a few of its own, and not always as many.
+func (p *process) quit() map[string]int {
+	check(p.t, p.cmd.Process.Signal(syscall.SIGQUIT))
+	p.exits(2)
+	goroutines := map[string]int{}
+	for _, match := range regexp.MustCompile(`(?m)^created by (\S+)`).FindAllStringSubmatch(p.stderr.String(), -1) {
+		if !strings.HasPrefix(match[1], "runtime.") {
+			goroutines[match[1]]++
+		}
+	}
+	if len(goroutines) == 0 {
+		p.t.Fatalf("%s has printed no goroutines", p)
+	}
+	return goroutines
 }
 
 // descriptors leaves out the database's files, which its pool opens as it grows to its fixed size.
-func (s *soak) descriptors() (count float64) {
-	open, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", s.gateway.cmd.Process.Pid))
+func (s *soak) descriptors(p *process) (count int) {
+	open, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.cmd.Process.Pid))
 	check(s.t, err)
 	for _, descriptor := range open {
 		if target, err := os.Readlink(descriptor); err == nil && !strings.HasPrefix(target, filepath.Join(s.gateway.data, "toolgate.db")) {
