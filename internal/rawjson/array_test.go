@@ -33,3 +33,10 @@ func TestALongArrayIsReadInLittleMemory(t *testing.T) {
 		t.Errorf("%d elements took %v allocations", count, allocations)
 	}
 }
+
+func TestADiffOfDeepValuesIsNoVasterThanThey(t *testing.T) {
+	deep := jsontext.Value(strings.Repeat("[", 3000) + strings.Repeat("]", 3000))
+	if diff := rawjson.Diff(jsontext.Value(`{"a":1}`), deep); len(diff) > 2*len(deep) || !strings.Contains(diff, `-  "a": 1`) {
+		t.Errorf("the diff has %d bytes: %.80s", len(diff), diff)
+	}
+}

@@ -14,9 +14,7 @@ func Diff(before, after jsontext.Value) string {
 		if len(v) == 0 {
 			return nil
 		}
-		v = jsontext.Value(Canonical(v))
-		_ = v.Indent(jsontext.WithIndent("  ")) // what is not JSON is compared as it is
-		return append(v, '\n')
+		return append(Indented(jsontext.Value(Canonical(v))), '\n')
 	}
 	unified := diff.Diff("before", layOut(before), "after", layOut(after))
 	return string(unified[max(bytes.Index(unified, []byte("@@")), 0):])

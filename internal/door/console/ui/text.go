@@ -40,11 +40,7 @@ func invisible(r rune) bool {
 }
 
 // Pretty indents JSON, and keeps every digit. What is not JSON stays as it is.
-func Pretty(value jsontext.Value) string {
-	value = value.Clone()
-	_ = value.Format(rawjson.Tolerant, jsontext.WithIndent("  "))
-	return string(value)
-}
+func Pretty(value jsontext.Value) string { return string(rawjson.Indented(value)) }
 
 // NextPage returns the request's own address with a page's cursor, or "" if there is none.
 func (v *Visit) NextPage(cursor *string) string {
