@@ -159,7 +159,7 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 // the connector reads a long one to its end, and an endless one is a server that hangs.
 func (w way) farPast(setting string) (size int, refusal string) {
 	if w.name == onStdio.name {
-		return 640 * mib, "--max-message"
+		return 160 * mib, "--max-message"
 	}
 	return endless, setting
 }
@@ -339,7 +339,8 @@ func TestPastTheBoundsOfTime(t *testing.T) {
 		})
 	})
 	caps.try(t, "probe", inJSON, func(tr *trial) {
-		tr.setLimits(object{"probe_online": "1s", "probe_offline": "1s", "probe_timeout": "1s"})
+		tr.setLimits(object{"probe_online": "1s", "probe_offline": "1s", "probe_timeout": "1s", "call_timeout": "2s"})
+		tr.relist(usual(mcpwire.MethodListTools)) // so that the probe is the timer's, and not that of the new limits
 		tr.shop.answers(mcpwire.MethodPing, tr.silence)
 		tr.shop.answers(mcpwire.MethodListTools, tr.silence)
 		contains(tr.t, tr.awaitStatus("shop", admin.Offline).Reason, "within 1s")
