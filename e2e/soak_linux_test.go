@@ -104,7 +104,10 @@ func startSoak(t *testing.T) *soak {
 	return s
 }
 
-func (s *soak) startConnector() { s.connector = s.east.connect(s.eastLink.url, s.token) }
+// startConnector sets GOGC, so that little of the connector's memory is garbage.
+func (s *soak) startConnector() {
+	s.connector = project{s.east.with("GOGC=100")}.connect(s.eastLink.url, s.token)
+}
 
 func (s *soak) startServer() {
 	s.server = s.west.start("mcp", "--tools", "tools.ts", "--transport", "http", "--listen", s.westAddress)
@@ -182,7 +185,7 @@ func (s *soak) killGateway() {
 
 // A footprint is what a process holds at rest.
 type footprint struct {
-	goroutines  map[string]int // by the function that started them
+	goroutines  map[string]int // by the outermost function of ours, or else by the one that started them
 	descriptors int
 	// The gateway's memory is its heap just after a collection. The connector has no metrics, so its
 	// memory is all that is resident and no file, and needs more slack.
@@ -220,7 +223,7 @@ func (s *soak) retire() map[string]footprint {
 		gateway.memoryMiB = min(gateway.memoryMiB, s.gauge("go_memstats_heap_alloc_bytes")/mib)
 	}
 	time.Sleep(5 * time.Second)
-	connector := footprint{memoryMiB: float64(s.connector.status("RssAnon")) / kib, slackMiB: 8}
+	connector := footprint{memoryMiB: float64(s.connector.status("RssAnon")) / kib, slackMiB: 4}
 	gateway.descriptors, connector.descriptors = s.descriptors(s.gateway.process), s.descriptors(s.connector)
 
 	s.eastLink.freeze() // so that neither sees the other go
@@ -238,9 +241,10 @@ func (p *process) quit() map[string]int {
 	check(p.t, p.cmd.Process.Signal(syscall.SIGQUIT))
 	p.exits(2)
 	goroutines := map[string]int{}
-	for _, match := range regexp.MustCompile(`(?m)^created by (\S+)`).FindAllStringSubmatch(p.stderr.String(), -1) {
-		if !strings.HasPrefix(match[1], "runtime.") {
-			goroutines[match[1]]++
+	creator, ours := regexp.MustCompile(`(?m)^created by (\S+)`), regexp.MustCompile(`(?m)^(toolgate/.*)\(`)
+	for stack := range strings.SplitSeq(p.stderr.String(), "\n\n") {
+		if names := append(creator.FindAllStringSubmatch(stack, 1), ours.FindAllStringSubmatch(stack, -1)...); names != nil && !strings.HasPrefix(names[0][1], "runtime.") {
+			goroutines[names[len(names)-1][1]]++
 		}
 	}
 	if len(goroutines) == 0 {
