@@ -146,14 +146,13 @@ func pageFrom[Row, View any](rows []Row, paging Paging, view func(Row) (cursor s
 func find[T any](kind string, objects map[string]T, name string) (T, error) {
 	object, ok := objects[name]
 	if !ok {
-		return object, fault.New(fault.NotFound, "There is %s", noSuch(kind, name, slices.Collect(maps.Keys(objects))))
+		return object, fault.New(fault.NotFound, "There is %s", noSuch(kind, name, objects))
 	}
 	return object, nil
 }
 
-func noSuch(kind, name string, names []string) string {
-	slices.Sort(names)
-	if nearest, ok := config.Nearest(name, names); ok {
+func noSuch[T any](kind, name string, objects map[string]T) string {
+	if nearest, ok := config.Nearest(name, slices.Collect(maps.Keys(objects))); ok {
 		return fmt.Sprintf("no %s %q; did you mean %q?", kind, name, nearest)
 	}
 	return fmt.Sprintf("no %s %q.", kind, name)

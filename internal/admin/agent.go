@@ -47,6 +47,18 @@ func (s *Service) Agents(ctx context.Context, in Paging) (Page[Agent], error) {
 	return pageOf(snapshot.Permanent, in, func(agent *catalog.Agent) (Agent, error) { return viewAgent(snapshot, agent), nil })
 }
 
+// AgentTitles returns every agent's title by its name, for far less than [Service.Agents].
+func (s *Service) AgentTitles(ctx context.Context, _ struct{}) (map[string]string, error) {
+	if err := Permit(ctx, store.Admin); err != nil {
+		return nil, err
+	}
+	titles := map[string]string{}
+	for name, agent := range s.Catalog.Snapshot().Permanent {
+		titles[name] = agent.Title()
+	}
+	return titles, nil
+}
+
 // Agent returns one agent with its right to each tool.
 func (s *Service) Agent(ctx context.Context, in Named) (Agent, error) {
 	if err := Permit(ctx, store.Admin); err != nil {

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"toolgate/internal/config"
@@ -49,7 +48,7 @@ func (e *edit) checkBasic(document config.Document, prune bool, user, name strin
 	at := strings.Split(user+".credential", ".")
 	switch credential, ok := credentials[name]; {
 	case !ok:
-		e.refuse("there is "+noSuch("credential", name, slices.Collect(maps.Keys(credentials))), at...)
+		e.refuse("there is "+noSuch("credential", name, credentials), at...)
 	case credential.Type == config.CredentialBasic:
 	case inherited:
 		e.refuse("must stay basic while "+user+" signs in with it", "credentials", name, "type")

@@ -132,12 +132,12 @@ func (e *edit) putBot(agent string, spec config.Agent) (rekeyed bool, _ error) {
 		}
 		return false, nil
 	}
-	bots, err := e.tx.Bots()
+	sealed, err := e.tx.BotToken(agent)
 	if err != nil {
 		return false, err
 	}
 	bot := store.Bot{Agent: agent, ID: config.BotID(*token)}
-	if old, err := e.service.Box.Open(bots[agent].Token, bot.Label()); err == nil && string(old) == *token {
+	if old, err := e.service.Box.Open(sealed, bot.Label()); err == nil && string(old) == *token {
 		return false, nil
 	}
 	bot.Token = e.service.Box.Seal([]byte(*token), bot.Label())

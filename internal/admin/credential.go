@@ -31,7 +31,10 @@ func (s *Service) Credentials(ctx context.Context, in Paging) (Page[Credential],
 	if err != nil {
 		return Page[Credential]{}, err
 	}
-	return pageOf(stored.Credentials, in, func(c store.Credential) (Credential, error) { return viewCredential(stored, c.Name) })
+	users := credentialUsers(stored)
+	return pageOf(stored.Credentials, in, func(c store.Credential) (Credential, error) {
+		return Credential{ID: c.Name, Credential: c.Spec, UsedBy: users[c.Name]}, nil
+	})
 }
 
 // Credential returns one credential.
@@ -83,23 +86,25 @@ func (s *Service) DeleteCredential(ctx context.Context, in Named) (last Credenti
 
 func viewCredential(stored store.Config, name string) (Credential, error) {
 	credential, err := find("credential", stored.Credentials, name)
-	view := Credential{ID: name, Credential: credential.Spec}
-	for _, server := range stored.Servers {
-		if server.Spec.Credential == name {
-			view.UsedBy = append(view.UsedBy, server.Name)
-		}
+	return Credential{ID: name, Credential: credential.Spec, UsedBy: credentialUsers(stored)[name]}, err
+}
+
+// credentialUsers returns [Credential.UsedBy] for each credential that is in use.
+func credentialUsers(stored store.Config) map[string][]string {
+	users := map[string][]string{}
+	add := func(credential, user string) { users[credential] = append(users[credential], user) }
+	for name, server := range stored.Servers {
+		add(server.Spec.Credential, name)
 	}
-	for _, model := range stored.Models {
-		if model.Spec.Credential == name {
-			view.UsedBy = append(view.UsedBy, ModelUser+model.Name)
-		}
+	for name, model := range stored.Models {
+		add(model.Spec.Credential, ModelUser+name)
 	}
-	slices.Sort(view.UsedBy)
-	if email := stored.Notify.Email; email != nil && email.Credential == name {
-		view.UsedBy = append(view.UsedBy, EmailUser)
+	for _, names := range users {
+		slices.Sort(names)
 	}
-	if stored.Settings.Telegram.Credential == name {
-		view.UsedBy = append(view.UsedBy, ProxyUser)
+	if email := stored.Notify.Email; email != nil {
+		add(email.Credential, EmailUser)
 	}
-	return view, err
+	add(stored.Settings.Telegram.Credential, ProxyUser)
+	return users
 }

@@ -30,11 +30,14 @@ type edit struct {
 	// whole is set for a document of the admin's own, in which nothing is taken on trust.
 	whole bool
 
-	imports  []Import
-	changes  []Change
-	warnings []string
-	tokens   map[string]string // generated, by server
-	problems []fault.Detail
+	imports []Import
+	// These have the keys that the prune has left.
+	keyByHash   map[string]store.Key
+	keysByOwner map[string][]store.Key
+	changes     []Change
+	warnings    []string
+	tokens      map[string]string // generated, by server
+	problems    []fault.Detail
 }
 
 func (s *Service) newEdit(ctx context.Context, tx *store.Tx, stored store.Config, whole bool) *edit {
@@ -60,13 +63,11 @@ func (e *edit) apply(document config.Document, prune bool) error {
 	steps := []func() error{
 		func() error { return e.putSettings(document.Settings) },
 		func() error { return pruneFrom(e, prune, "agent", e.stored.Agents, document.Agents, e.pruneAgent) },
-		func() error {
-			return pruneFrom(e, prune, "server", e.stored.Servers, document.Servers, e.tx.DeleteServer)
-		},
+		func() error { return e.pruneServers(prune, document.Servers) },
 		func() error {
 			return pruneFrom(e, prune, "model", e.stored.Models, document.Models, func(name string) error { return removeModel(e.tx, e.stored, name) })
 		},
-		func() (err error) { e.stored.Keys, err = e.tx.Keys(); return err },
+		e.readKeys,
 		func() error { return inOrder(document.Credentials, e.putCredential) },
 		func() error { return inOrder(document.Servers, e.putServer) },
 		func() error { return e.service.Catalog.PutDescribed(e.tx, slices.Sorted(maps.Keys(document.Servers))) },
@@ -86,6 +87,24 @@ func (e *edit) apply(document config.Document, prune bool) error {
 		}
 	}
 	return fault.Refuse(e.problems)
+}
+
+func (e *edit) pruneServers(prune bool, kept map[string]config.Server) error {
+	var gone []string
+	err := pruneFrom(e, prune, "server", e.stored.Servers, kept, func(name string) error { gone = append(gone, name); return nil })
+	if err != nil || gone == nil {
+		return err
+	}
+	return e.tx.DeleteServers(gone...)
+}
+
+func (e *edit) readKeys() error {
+	keys, err := e.tx.Keys()
+	e.keyByHash, e.keysByOwner = make(map[string]store.Key, len(keys)), map[string][]store.Key{}
+	for _, key := range keys {
+		e.keyByHash[key.Hash], e.keysByOwner[key.Owner] = key, append(e.keysByOwner[key.Owner], key)
+	}
+	return err
 }
 
 func (e *edit) putSettings(settings *config.Settings) error {
@@ -117,7 +136,7 @@ func (e *edit) putServer(name string, spec config.Server) error {
 	if err := e.tx.PutServer(name, spec); err != nil {
 		return err
 	}
-	hasToken := slices.ContainsFunc(e.stored.Keys, func(k store.Key) bool { return k.Kind == store.ConnectorKey && k.Owner == name && k.Live() })
+	hasToken := slices.ContainsFunc(e.keysByOwner[name], func(k store.Key) bool { return k.Kind == store.ConnectorKey && k.Live() })
 	if spec.Tunnelled() && token == "" && !hasToken {
 		token = newToken(store.ConnectorKey)
 		e.tokens[name] = token
@@ -154,9 +173,8 @@ func (e *edit) declareKey(kind store.KeyKind, owner, token string, path ...strin
 	if token == "" {
 		return false, nil
 	}
-	hash := secret.Hash(token)
-	if i := slices.IndexFunc(e.stored.Keys, func(k store.Key) bool { return k.Hash == hash }); i >= 0 {
-		switch known := e.stored.Keys[i]; {
+	if known, found := e.keyByHash[secret.Hash(token)]; found {
+		switch {
 		case known.Lapsed():
 			e.warn("it was rotated, and no longer works; put the new one here", path...)
 		case !known.Live():
@@ -172,8 +190,8 @@ func (e *edit) declareKey(kind store.KeyKind, owner, token string, path ...strin
 		e.refuse("it is the gateway's admin key; choose another", path...)
 		return false, nil
 	}
-	for _, k := range e.stored.Keys {
-		if k.Declared && k.Kind == kind && k.Owner == owner {
+	for _, k := range e.keysByOwner[owner] {
+		if k.Declared && k.Kind == kind {
 			if err := e.tx.RevokeKey(k.ID, time.Now()); err != nil {
 				return false, err
 			}
@@ -226,8 +244,11 @@ func inOrder[T any](objects map[string]T, do func(string, T) error) error {
 }
 
 func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[string]Stored, kept map[string]Spec, remove func(string) error) error {
+	if !prune {
+		return nil
+	}
 	return inOrder(stored, func(name string, _ Stored) error {
-		if _, keep := kept[name]; keep || !prune {
+		if _, keep := kept[name]; keep {
 			return nil
 		}
 		e.changes = append(e.changes, Change{Kind: kind, Name: name, Action: Deleted})

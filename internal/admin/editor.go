@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"reflect"
 	"slices"
@@ -66,17 +67,22 @@ func (c *editorChange) checkKeys() error {
 }
 
 func (c *editorChange) newKeys() []store.Key {
-	return slices.DeleteFunc(slices.Clone(c.after.Keys), func(k store.Key) bool {
-		return slices.ContainsFunc(c.before.Keys, func(old store.Key) bool { return old.ID == k.ID })
-	})
+	old := map[string]bool{}
+	for _, key := range c.before.Keys {
+		old[key.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(c.after.Keys), func(k store.Key) bool { return old[k.ID] })
 }
 
 // checkSecrets finds those that no spec shows, such as a bot's token.
 func (c *editorChange) checkSecrets() error {
+	kept := map[string]bool{}
+	for _, sealed := range c.secretsBefore.Values {
+		kept[string(sealed.Value)] = true
+	}
 	after, err := c.tx.Secrets()
 	for _, sealed := range after.Values {
-		kept := slices.ContainsFunc(c.secretsBefore.Values, func(old store.Sealed) bool { return slices.Equal(old.Value, sealed.Value) })
-		if !kept && sealed.Kind != store.SealedCredential {
+		if !kept[string(sealed.Value)] && sealed.Kind != store.SealedCredential {
 			return notForEditors("set the secret of %s", sealed.Label)
 		}
 	}
@@ -89,6 +95,9 @@ var agentFields = []string{"title", "description", "model", "prompt", "hold", "g
 func (c *editorChange) checkAgents() error {
 	rest := func(agent config.Agent) rawjson.Object { return rawjson.Members(encode(agent)).Without(agentFields...) }
 	for name, agent := range c.after.Agents {
+		if reflect.DeepEqual(agent, c.before.Agents[name]) {
+			continue
+		}
 		before, after := rest(c.before.Agents[name]), rest(agent)
 		for _, field := range slices.Concat(before, after) {
 			if !slices.Equal(before.Get(field.Name), after.Get(field.Name)) {
@@ -100,6 +109,7 @@ func (c *editorChange) checkAgents() error {
 }
 
 func (c *editorChange) checkCredentials() error {
+	users := credentialUsers(c.before)
 	for name, before := range c.before.Credentials {
 		if reflect.DeepEqual(before, c.after.Credentials[name]) {
 			continue
@@ -110,8 +120,7 @@ func (c *editorChange) checkCredentials() error {
 				return err
 			}
 		}
-		view, _ := viewCredential(c.before, name) // it is there
-		for _, user := range view.UsedBy {
+		for _, user := range users[name] {
 			if _, isServer := c.before.Servers[user]; !isServer {
 				return notForEditors("change the credential %q, which %s uses", name, user)
 			}
@@ -155,14 +164,16 @@ func (s *Service) permitFetch(ctx context.Context, stored store.Config, server N
 // isSentTo reports whether a server's credential already goes where the server is.
 func isSentTo(stored store.Config, name string, spec config.Server) bool {
 	address, err := url.Parse(spec.URL)
-	for _, known := range stored.Servers {
-		switch {
-		case known.Spec.Credential != spec.Credential, known.Spec.Tunnelled() != spec.Tunnelled():
-		case spec.Tunnelled() && known.Name == name, !spec.Tunnelled() && err == nil && sameOrigin(address, known.Spec.URL):
-			return true
+	sends := func(known store.Server) bool {
+		if known.Spec.Credential != spec.Credential || known.Spec.Tunnelled() != spec.Tunnelled() {
+			return false
 		}
+		return spec.Tunnelled() || err == nil && sameOrigin(address, known.Spec.URL)
 	}
-	return false
+	if own, found := stored.Servers[name]; found && sends(own) {
+		return true
+	}
+	return !spec.Tunnelled() && slices.ContainsFunc(slices.Collect(maps.Values(stored.Servers)), sends)
 }
 
 // ownsCredential refuses a credential that anyone else has had a hand in. Sent

@@ -92,7 +92,7 @@ func (s *Service) AddNode(ctx context.Context, in Put[NewNode]) (FlowView, error
 		}
 		from, exists := flow.Nodes[in.Body.From]
 		if !exists {
-			message := "there is " + noSuch("node", in.Body.From, slices.Collect(maps.Keys(flow.Nodes)))
+			message := "there is " + noSuch("node", in.Body.From, flow.Nodes)
 			return fault.Refuse([]fault.Detail{{Path: []string{"from"}, Message: message}})
 		}
 		from.Next[name], flow.Nodes[name] = in.Body.When, config.Node{Title: title}

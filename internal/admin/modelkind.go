@@ -18,27 +18,27 @@ func modelsOf(agent config.Agent) map[string]string {
 // checkModelKinds holds the agents that there will be to models of the right kinds,
 // whether it is the agent that the edit changes, or the model.
 func (e *edit) checkModelKinds(document config.Document, prune bool) {
-	agents, models := map[string]config.Agent{}, map[string]config.Model{}
-	if !prune {
+	agents, models := map[string]config.Agent{}, namesAfter(document.Models, e.stored.Models, prune)
+	if !prune && len(document.Models) > 0 {
 		maps.Copy(agents, e.stored.Agents)
-		for name, model := range e.stored.Models {
-			models[name] = model.Spec
-		}
 	}
 	maps.Copy(agents, document.Agents)
-	maps.Copy(models, document.Models)
 	for _, agent := range slices.Sorted(maps.Keys(agents)) {
+		_, edited := document.Agents[agent]
 		names := modelsOf(agents[agent])
 		for _, kind := range slices.Sorted(maps.Keys(names)) {
 			name, at := names[kind], []string{"agents", agent, "voice", kind}
-			model, exists := models[name]
-			if _, edited := document.Agents[agent]; kind == config.ModelChat {
+			if kind == config.ModelChat {
 				at = []string{"agents", agent, "model"}
 			} else if edited {
-				e.refer("model", name, slices.Collect(maps.Keys(models)), at...)
+				e.refer("model", name, models, at...)
 			}
-			switch _, edited := document.Agents[agent]; {
-			case !exists || model.Does() == kind:
+			model, listed := document.Models[name]
+			if !listed {
+				model = e.stored.Models[name].Spec
+			}
+			switch {
+			case !models[name] || model.Does() == kind:
 			case edited:
 				e.refuse(fmt.Sprintf("%s is a %s model; name a %s model", name, model.Does(), kind), at...)
 			default:

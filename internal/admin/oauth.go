@@ -39,7 +39,7 @@ func (e *edit) checkOAuthUsers(document config.Document, prune bool) {
 		}
 		return e.stored.Credentials[name].Spec
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(namesAfter(document.Models, e.stored.Models, prune)))) {
+	for _, name := range slices.Sorted(maps.Keys(namesAfter(document.Models, e.stored.Models, prune))) {
 		model, listed := document.Models[name]
 		switch {
 		case listed && credential(model.Credential).Type == config.CredentialOAuth:

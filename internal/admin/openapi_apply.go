@@ -85,7 +85,7 @@ func checkPicks(spec config.Server, imported *openapi.Imported) (problems []faul
 	for i, name := range spec.Only {
 		path := []string{"only", strconv.Itoa(i)}
 		if reason, known := skipped[name]; !known {
-			problems = append(problems, fault.Detail{Path: path, Message: "the spec has " + noSuch("operation", name, slices.Collect(maps.Keys(skipped)))})
+			problems = append(problems, fault.Detail{Path: path, Message: "the spec has " + noSuch("operation", name, skipped)})
 		} else if reason != "" {
 			problems = append(problems, fault.Detail{Path: path, Message: fmt.Sprintf("%s cannot be a tool: %s", name, reason)})
 		}

@@ -95,8 +95,11 @@ func opaqueID(name string) string {
 
 // agentByHandle offers no nearest name, since an operator may be asking.
 func agentByHandle(snapshot *catalog.Snapshot, handle string) (*catalog.Agent, error) {
+	if agent := snapshot.Permanent[handle]; agent != nil {
+		return agent, nil
+	}
 	for name, agent := range snapshot.Permanent {
-		if name == handle || opaqueID(name) == handle {
+		if opaqueID(name) == handle {
 			return agent, nil
 		}
 	}

@@ -14,6 +14,9 @@ import (
 	"toolgate/internal/tool"
 )
 
+// maxSuggestions bounds the refusals that offer a nearest name, since each compares every name.
+const maxSuggestions = 100
+
 // checkReferences finds what the document alone cannot show to be wrong.
 func (e *edit) checkReferences(document config.Document, prune bool) {
 	credentials := namesAfter(document.Credentials, e.stored.Credentials, prune)
@@ -33,27 +36,31 @@ func (e *edit) checkReferences(document config.Document, prune bool) {
 	for _, name := range slices.Sorted(maps.Keys(document.Agents)) {
 		e.refer("model", document.Agents[name].Model, models, "agents", name, "model")
 		for _, key := range slices.Sorted(maps.Keys(document.Agents[name].Grants)) {
-			if ref, ok := tool.ParseRef(key); ok && !tool.IsBuiltIn(ref.Server) && !slices.Contains(servers, ref.Server) {
-				e.refuse("there is "+noSuch("server", ref.Server, servers), "agents", name, "grants", key)
+			if ref, ok := tool.ParseRef(key); ok && !tool.IsBuiltIn(ref.Server) {
+				e.refer("server", ref.Server, servers, "agents", name, "grants", key)
 			}
 		}
 	}
 }
 
 // refer refuses a name that is given and is not among those of its kind.
-func (e *edit) refer(kind, name string, names []string, path ...string) {
-	if name != "" && !slices.Contains(names, name) {
-		e.refuse("there is "+noSuch(kind, name, names), path...)
+func (e *edit) refer(kind, name string, names map[string]bool, path ...string) {
+	if name == "" || names[name] {
+		return
 	}
+	if len(e.problems) >= maxSuggestions {
+		names = nil
+	}
+	e.refuse("there is "+noSuch(kind, name, names), path...)
 }
 
 // namesAfter returns the objects of one kind that there will be after an edit.
-func namesAfter[Spec, Stored any](listed map[string]Spec, stored map[string]Stored, prune bool) []string {
+func namesAfter[Spec, Stored any](listed map[string]Spec, stored map[string]Stored, prune bool) map[string]bool {
 	names := slices.Collect(maps.Keys(listed))
-	if prune {
-		return names
+	if !prune {
+		names = slices.AppendSeq(names, maps.Keys(stored))
 	}
-	return slices.AppendSeq(names, maps.Keys(stored))
+	return setOf(names)
 }
 
 // checkTools compiles the requests and expressions of APIs and robots.

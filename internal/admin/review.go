@@ -85,6 +85,9 @@ func (s *Service) Accept(ctx context.Context, in Post[Acceptance]) (accepted Pag
 func awaitingReview(snapshot *catalog.Snapshot) map[string]*catalog.Tool {
 	waiting := map[string]*catalog.Tool{}
 	for _, server := range snapshot.Connected {
+		if !server.Spec.Review {
+			continue // every page of the console counts these
+		}
 		for _, t := range server.Tools.All {
 			if server.AwaitsReview(t) {
 				waiting[t.Ref.String()] = t

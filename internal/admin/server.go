@@ -106,7 +106,7 @@ func (s *Service) DisconnectServer(ctx context.Context, in Named) (Server, error
 		return Server{}, err
 	}
 	return last, s.change(ctx, func(tx *store.Tx, _ store.Config) error {
-		return errors.Join(tx.DeleteServer(in.Name), tx.Audit(actorOf(ctx), "server."+Deleted, in.Name, ""))
+		return errors.Join(tx.DeleteServers(in.Name), tx.Audit(actorOf(ctx), "server."+Deleted, in.Name, ""))
 	})
 }
 

@@ -3,7 +3,6 @@ package admin
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
@@ -60,7 +59,7 @@ func (s *Service) StartGrant(ctx context.Context, in GrantQuery) (start GrantSta
 	if server == nil || !ok {
 		message := "a grant names SERVER/TOOL or SERVER/*"
 		if ok {
-			message = "there is " + noSuch("server", ref.Server, slices.Collect(maps.Keys(snapshot.Servers)))
+			message = "there is " + noSuch("server", ref.Server, snapshot.Servers)
 		}
 		return start, fault.Refuse([]fault.Detail{{Path: []string{"tool"}, Message: message}})
 	}

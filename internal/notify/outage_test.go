@@ -43,7 +43,7 @@ func TestWhatIsNoOutageIsNotTold(t *testing.T) {
 		},
 		"a server that was never online": func(r *rig) {
 			r.crm.down.Store(true)
-			r.change(func(tx *store.Tx) error { return tx.DeleteServer("crm") })
+			r.change(func(tx *store.Tx) error { return tx.DeleteServers("crm") })
 			r.change(func(tx *store.Tx) error { return tx.PutServer("crm", config.Server{URL: "http://crm"}) })
 		},
 		"a connector that redials after a start": func(r *rig) {

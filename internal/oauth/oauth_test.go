@@ -250,7 +250,7 @@ func TestASignInGoesWithItsKeyOrItsServer(t *testing.T) {
 				return tx.PutSecrets(store.Secrets{Values: []store.Sealed{{Kind: store.SealedSignIn, Label: store.SignInLabel("crm")}}})
 			},
 			"server": func(tx *store.Tx) error {
-				return errors.Join(tx.DeleteServer("crm"), tx.PutServer("crm", config.Server{Credential: "key"}))
+				return errors.Join(tx.DeleteServers("crm"), tx.PutServer("crm", config.Server{Credential: "key"}))
 			},
 		} {
 			must(t, r.finish(person, r.agreed()))

@@ -103,14 +103,10 @@ func (tx *Tx) Waiting(agent string) (calls, size int, err error) {
 // has not had the outcome. With a zero time, only the first kind counts. A
 // request that brings a new key does not repeat a call that has another.
 func (tx *Tx) Repeated(fingerprint string, collectSince time.Time, keyed bool) (string, error) {
-	id, err := first(tx, single[string], `SELECT call_id FROM approvals
+	return scalar[string](tx, `SELECT call_id FROM approvals
 		WHERE fingerprint = $1 AND (finished_at IS NULL OR finished_at > $2 AND NOT collected)
 		AND NOT ($3 AND EXISTS (SELECT 1 FROM idempotency_keys AS k WHERE k.call_id = approvals.call_id))
 		ORDER BY call_id DESC LIMIT 1`, fingerprint, micros(collectSince), keyed)
-	if id == nil {
-		return "", err
-	}
-	return *id, err
 }
 
 // Collect records that the caller has had a finished call's outcome.
@@ -148,11 +144,7 @@ func (tx *Tx) Orphaned() ([]string, error) {
 
 // Holder returns the replica that holds a call, or "".
 func (tx *Tx) Holder(id string) (string, error) {
-	holder, err := first(tx, single[string], `SELECT replica FROM calls WHERE id = $1`, id)
-	if holder == nil {
-		return "", err
-	}
-	return *holder, err
+	return scalar[string](tx, `SELECT replica FROM calls WHERE id = $1`, id)
 }
 
 // ServersAwaited returns the servers that approved calls wait for.

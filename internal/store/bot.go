@@ -27,6 +27,11 @@ func (tx *Tx) bots() ([]Bot, error) {
 	return list(tx, func(b *Bot) []any { return []any{&b.Agent, &b.ID, &b.Token} }, `SELECT agent, id, token FROM bots ORDER BY agent`)
 }
 
+// BotToken returns the sealed token of an agent's bot, or nil.
+func (tx *Tx) BotToken(agent string) ([]byte, error) {
+	return scalar[[]byte](tx, `SELECT token FROM bots WHERE agent = $1`, agent)
+}
+
 // PutBot keeps the chats if the bot is the same one, with a new token.
 func (tx *Tx) PutBot(b Bot) error {
 	if err := tx.deleteBotUnless(b.Agent, b.ID); err != nil {

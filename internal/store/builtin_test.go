@@ -21,7 +21,7 @@ func TestABuiltInServerNeedsNoRowForItsGrantsOrItsWaitingCalls(t *testing.T) {
 				tx.PutServer("crm", config.Server{}),
 				tx.PutAgent("reception", config.Agent{Grants: map[string]config.Grant{"crm/*": {Right: tool.Allow}, "platform/*": {Right: tool.Confirm}}}),
 				tx.AddApproval(orphan), tx.AddApproval(waiting(tool.PlatformServer)), tx.AddApproval(waiting(tool.TelegramServer)),
-				tx.DeleteServer("crm"),
+				tx.DeleteServers("crm"),
 			)
 		})
 		equal(t, storetest.Get(t, db, (*store.Tx).Config).Agents["reception"].Grants, map[string]config.Grant{"platform/*": {Right: tool.Confirm}})

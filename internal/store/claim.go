@@ -30,11 +30,7 @@ func (db *DB) Owner(ctx context.Context, name string) (string, error) {
 
 // Owner is [DB.Owner]. On SQLite nobody has any name.
 func (tx *Tx) Owner(name string) (string, error) {
-	owner, err := first(tx, single[string], `SELECT replica FROM claims WHERE name = $1`, name)
-	if owner == nil {
-		return "", err
-	}
-	return *owner, err
+	return scalar[string](tx, `SELECT replica FROM claims WHERE name = $1`, name)
 }
 
 // Unclaim frees those of the names that this replica has claimed in or before a turn.

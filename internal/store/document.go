@@ -26,11 +26,7 @@ func (tx *Tx) Documents(agent string) ([]Document, error) {
 
 // DocumentText returns a document's text, or "" if there is no such document.
 func (tx *Tx) DocumentText(agent, name string) (string, error) {
-	text, err := first(tx, single[string], `SELECT text FROM documents WHERE agent = $1 AND name = $2`, agent, name)
-	if text == nil {
-		return "", err
-	}
-	return *text, err
+	return scalar[string](tx, `SELECT text FROM documents WHERE agent = $1 AND name = $2`, agent, name)
 }
 
 // Knowledge returns the texts of an agent's documents, or nil if it has none.

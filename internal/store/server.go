@@ -79,19 +79,25 @@ func (tx *Tx) Healths(servers []string) (map[string]Health, error) {
 	return healths, err
 }
 
-// DeleteServer removes a server with its tools, grants, tokens and counts, so
-// that a later server of that name inherits nothing. Its calls stay in the log.
-func (tx *Tx) DeleteServer(name string) error {
-	for _, kind := range []KeyKind{ConnectorKey, SyncKey} {
-		if err := tx.deleteLiveKeys(kind, name); err != nil {
+// DeleteServers removes servers with their tools, grants, tokens and counts, so
+// that a later server of such a name inherits nothing. Their calls stay in the log.
+// It reads every agent, so give it all of them at once.
+func (tx *Tx) DeleteServers(names ...string) error {
+	if err := tx.withdrawShelves(names); err != nil {
+		return err
+	}
+	for _, name := range names {
+		for _, kind := range []KeyKind{ConnectorKey, SyncKey} {
+			if err := tx.deleteLiveKeys(kind, name); err != nil {
+				return err
+			}
+		}
+		if err := tx.exec(`DELETE FROM call_counts WHERE server = $1`, name); err != nil {
+			return err
+		}
+		if err := tx.exec(`DELETE FROM servers WHERE name = $1`, name); err != nil {
 			return err
 		}
 	}
-	if err := tx.withdrawShelf(name); err != nil {
-		return err
-	}
-	if err := tx.exec(`DELETE FROM call_counts WHERE server = $1`, name); err != nil {
-		return err
-	}
-	return tx.exec(`DELETE FROM servers WHERE name = $1`, name)
+	return nil
 }

@@ -16,11 +16,7 @@ func (tx *Tx) ShelfDigests() (map[string]string, error) {
 
 // Shelf returns the JSON of what a server last listed beside its tools, or "".
 func (tx *Tx) Shelf(server string) (string, error) {
-	contents, err := first(tx, single[string], `SELECT contents FROM shelves WHERE server = $1`, server)
-	if contents == nil {
-		return "", err
-	}
-	return *contents, err
+	return scalar[string](tx, `SELECT contents FROM shelves WHERE server = $1`, server)
 }
 
 // PutShelf replaces what [Tx.Shelf] returns.
@@ -29,15 +25,16 @@ func (tx *Tx) PutShelf(server, digest, contents string) error {
 		ON CONFLICT (server) DO UPDATE SET digest = excluded.digest, contents = excluded.contents`, server, digest, contents)
 }
 
-// withdrawShelf takes a server out of every agent's prompts and resources.
-func (tx *Tx) withdrawShelf(server string) error {
+// withdrawShelves takes servers out of every agent's prompts and resources.
+func (tx *Tx) withdrawShelves(servers []string) error {
 	agents, err := tx.agents()
 	if err != nil {
 		return err
 	}
-	named := func(name string) bool { return name == server }
+	gone := byName(servers, func(name string) string { return name })
+	named := func(name string) bool { return gone[name] != "" }
 	for name, spec := range agents {
-		if slices.Contains(spec.Prompts, server) || slices.Contains(spec.Resources, server) {
+		if slices.ContainsFunc(spec.Prompts, named) || slices.ContainsFunc(spec.Resources, named) {
 			spec.Prompts, spec.Resources = slices.DeleteFunc(spec.Prompts, named), slices.DeleteFunc(spec.Resources, named)
 			if err := tx.PutAgent(name, spec); err != nil {
 				return err

@@ -18,7 +18,7 @@ func TestAShelfGoesWithItsServerAndInterestsWithTheirSession(t *testing.T) {
 				tx.PutServer("crm", config.Server{}), tx.PutServer("wiki", config.Server{}),
 				tx.PutAgent("reception", config.Agent{Prompts: []string{"crm"}, Resources: []string{"crm", "wiki"}}),
 				tx.PutShelf("crm", "a", "{}"), tx.PutShelf("wiki", "b", "{}"), tx.PutShelf("wiki", "c", `{"logs":true}`),
-				tx.DeleteServer("crm"),
+				tx.DeleteServers("crm"),
 			)
 			_, openErr := tx.OpenConversation(store.Conversation{Agent: "reception", ID: "one", Context: "{}", UsedAt: noon})
 			return errors.Join(err, openErr, tx.PutInterests("reception", "one", store.Interests{}), tx.PutInterests("reception", "one", wanted))

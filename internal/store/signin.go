@@ -13,12 +13,8 @@ func SignInLabel(server string) string { return signInPrefix + server + signInSu
 
 // SignIn returns the sealed sign-in that a server has with its present credential, or nil.
 func (tx *Tx) SignIn(server string) ([]byte, error) {
-	sealed, err := first(tx, single[[]byte], `SELECT i.secret FROM sign_ins i
+	return scalar[[]byte](tx, `SELECT i.secret FROM sign_ins i
 		JOIN servers s ON s.name = i.server AND s.credential = i.credential WHERE i.server = $1`, server)
-	if sealed == nil {
-		return nil, err
-	}
-	return *sealed, err
 }
 
 // PutSignIn replaces what [Tx.SignIn] reads. It does nothing if the server or its credential has gone.

@@ -80,7 +80,7 @@ func TestReplacingAServerKeepsItsState(t *testing.T) {
 
 func TestDeletedServerLeavesOnlyRevokedKeys(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
-		storetest.Write(t, db, func(tx *store.Tx) error { return errors.Join(clinic(tx), tx.DeleteServer("crm")) })
+		storetest.Write(t, db, func(tx *store.Tx) error { return errors.Join(clinic(tx), tx.DeleteServers("crm")) })
 		stored := storetest.Get(t, db, (*store.Tx).Config)
 		equal(t, len(stored.Agents["reception"].Grants), 0)
 		equal(t, stored.Keys, []store.Key{{ID: "old", Kind: store.ConnectorKey, Owner: "crm", Hash: "b", CreatedAt: noon, RevokedAt: noon}})

@@ -167,6 +167,15 @@ func first[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (*T
 	return &all[0], err
 }
 
+// scalar is first for one column. It returns the zero value if there is no row.
+func scalar[T any](tx *Tx, query string, args ...any) (value T, _ error) {
+	found, err := first(tx, single[T], query, args...)
+	if found != nil {
+		value = *found
+	}
+	return value, err
+}
+
 func single[T any](value *T) []any { return []any{value} }
 
 // micros stores a time as microseconds, and the zero time as NULL.

@@ -46,17 +46,8 @@ func (l limit) read(ctx context.Context, form *ui.Form) {
 	}
 }
 
-// storedSettings returns what was set, without defaults.
-func storedSettings(v *ui.Visit) (config.Settings, error) {
-	document, err := v.Admin.Export(v.Ctx, struct{}{})
-	if document.Settings == nil {
-		return config.Settings{}, err
-	}
-	return *document.Settings, err
-}
-
 func showGeneral(v *ui.Visit) error {
-	settings, err := storedSettings(v)
+	settings, err := v.Admin.StoredSettings(v.Ctx, struct{}{})
 	if err != nil {
 		return err
 	}
@@ -88,7 +79,7 @@ func fillTelegram(form *ui.Form, access config.TelegramAccess) {
 }
 
 func saveGeneral(v *ui.Visit) error {
-	settings, err := storedSettings(v)
+	settings, err := v.Admin.StoredSettings(v.Ctx, struct{}{})
 	if err != nil {
 		return err
 	}

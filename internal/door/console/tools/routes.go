@@ -4,6 +4,7 @@ package tools
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -96,9 +97,9 @@ func (s server) tool(name string) (admin.Tool, error) {
 type agents []ui.Option
 
 func readAgents(v *ui.Visit) (all agents, _ error) {
-	page, err := v.Admin.Agents(v.Ctx, ui.Everything())
-	for _, agent := range page.Items {
-		all = append(all, ui.Option{Value: agent.Name, Label: cmp.Or(agent.Title, catalog.Humanise(agent.Name))})
+	titles, err := v.Admin.AgentTitles(v.Ctx, struct{}{})
+	for _, name := range slices.Sorted(maps.Keys(titles)) {
+		all = append(all, ui.Option{Value: name, Label: titles[name]})
 	}
 	return all, err
 }
