@@ -3,6 +3,7 @@ package admin
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,8 +43,11 @@ type Call struct {
 	ResultSize    int            `json:"result_size"`
 }
 
-// EndedWaiting reports whether a call with this status ended before it could run.
-func EndedWaiting(status tool.Status) bool {
+// EndedWaiting reports whether a call with this outcome waited for a person, and ended before it could run.
+func EndedWaiting(status tool.Status, decidedBy, reason string) bool {
+	if status == tool.Denied { // most are denied at once, and never wait
+		return decidedBy != "" || strings.HasSuffix(reason, call.Orphaned)
+	}
 	return status == tool.Rejected || status == tool.Expired || status == tool.Withdrawn
 }
 

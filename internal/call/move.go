@@ -25,6 +25,9 @@ const expireTogether = 200
 // beforeRejection parts the gateway's words from those of the person who rejected a call.
 const beforeRejection = " Their reason: "
 
+// Orphaned is the reason of a call that [Log.DenyOrphans] has ended.
+const Orphaned = "The agent or the server of this call was removed, so it did not run."
+
 func waiting() []tool.Status { return []tool.Status{tool.Pending, tool.Approved} }
 
 // Approve decides a pending call. It runs nothing. A call that is decided
@@ -137,7 +140,7 @@ func (l *Log) DenyOrphans(ctx context.Context) ([]store.Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.Deny(ctx, "The agent or the server of this call was removed, so it did not run.", ids...)
+	return l.Deny(ctx, Orphaned, ids...)
 }
 
 // Recover takes a first look at the disk, and settles the calls that were running

@@ -140,7 +140,7 @@ func calledTool(c admin.Call) string {
 // took leaves out the wait for a person, as the console does.
 func took(c admin.Call) string {
 	switch {
-	case c.FinishedAt == nil, admin.EndedWaiting(c.Status):
+	case c.FinishedAt == nil, admin.EndedWaiting(c.Status, c.DecidedBy, c.Reason):
 		return "-"
 	case c.DecidedAt != nil:
 		return elapsed(c.FinishedAt.Sub(*c.DecidedAt).Seconds() * 1000)

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"toolgate/internal/call"
+
 	"toolgate/internal/admin"
 	"toolgate/internal/tool"
 )
@@ -19,6 +21,23 @@ func TestACallsTimeLeavesOutTheWaitForAPerson(t *testing.T) {
 		c.FinishedAt, c.DurationMS = &finished, 60_000
 		if got := took(c); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestACallThatIsDeniedWhileItWaitsHasNoTime(t *testing.T) {
+	now := time.Now()
+	for _, test := range []struct {
+		call admin.Call
+		want string
+	}{
+		{admin.Call{Reason: "The owner's rules do not allow this call."}, "0.5 ms"},
+		{admin.Call{Reason: call.Orphaned}, "-"},
+		{admin.Call{DecidedBy: "desk@example.com", DecidedAt: &now}, "-"},
+	} {
+		test.call.Status, test.call.FinishedAt, test.call.DurationMS = tool.Denied, &now, 0.5
+		if got := took(test.call); got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func caller(c admin.LoggedCall) string { return cmp.Or(c.AgentTitle, c.Admin) }
 // lasted leaves out the wait for a person, as the chart does. A call that is
 // not over, or that ended while it waited, has no such time.
 func lasted(c admin.LoggedCall) (time.Duration, bool) {
-	return c.FinishedAt.Sub(cmp.Or(c.DecidedAt, c.StartedAt)), c.Status.Final() && !admin.EndedWaiting(c.Status)
+	return c.FinishedAt.Sub(cmp.Or(c.DecidedAt, c.StartedAt)), c.Status.Final() && !admin.EndedWaiting(c.Status, c.DecidedBy, c.Reason)
 }
 
 func took(ctx context.Context, c admin.LoggedCall) string {
@@ -51,7 +51,7 @@ func took(ctx context.Context, c admin.LoggedCall) string {
 
 // waited is "" for a call that nobody was asked about, or that still waits.
 func waited(ctx context.Context, c admin.LoggedCall) string {
-	if c.DecidedAt.IsZero() && !admin.EndedWaiting(c.Status) {
+	if c.DecidedAt.IsZero() && !admin.EndedWaiting(c.Status, c.DecidedBy, c.Reason) {
 		return ""
 	}
 	return words.Elapsed(ctx, milliseconds(cmp.Or(c.DecidedAt, c.FinishedAt).Sub(c.StartedAt)))
