@@ -125,6 +125,18 @@ func (s *Service) saveAgent(ctx context.Context, name string, build func(store.C
 	return view, err
 }
 
+// editAgent saves what edit makes of a stored agent, whose Grants it may write to.
+func (s *Service) editAgent(ctx context.Context, name string, edit func(*config.Agent) error) (Agent, error) {
+	return s.saveAgent(ctx, name, func(stored store.Config) (config.Agent, error) {
+		spec, err := find("agent", stored.Agents, name)
+		if err == nil {
+			spec.Grants = maps.Clone(spec.Grants)
+			err = edit(&spec)
+		}
+		return spec, err
+	})
+}
+
 // DeleteAgent removes an agent, and returns it as it was.
 func (s *Service) DeleteAgent(ctx context.Context, in Named) (Agent, error) {
 	last, err := s.Agent(ctx, in)

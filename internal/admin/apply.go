@@ -62,10 +62,8 @@ func (s *Service) Apply(ctx context.Context, in ApplyRequest) (Applied, error) {
 	if err != nil {
 		return Applied{}, err
 	}
-	var e *edit
-	err = s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		e = s.newEdit(ctx, tx, stored, true)
-		e.imports = imports
+	e := s.newEdit(ctx, true, imports)
+	err = e.commit(ctx, func() error {
 		if err := e.apply(in.Body, in.Prune); err != nil || !in.DryRun {
 			return err
 		}
@@ -104,14 +102,12 @@ func (s *Service) ApplyIfChanged(ctx context.Context, document config.Document) 
 	if err != nil {
 		return Applied{}, err
 	}
-	var e *edit
-	err = s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		e = s.newEdit(ctx, tx, stored, true)
-		e.imports = imports
+	e := s.newEdit(ctx, true, imports)
+	err = e.commit(ctx, func() error {
 		if err := e.apply(document, false); err != nil {
 			return err
 		}
-		return tx.PutProperty(property, s.Box.Seal(digest[:], property))
+		return e.tx.PutProperty(property, s.Box.Seal(digest[:], property))
 	})
 	if err != nil {
 		return Applied{}, err
@@ -121,14 +117,11 @@ func (s *Service) ApplyIfChanged(ctx context.Context, document config.Document) 
 
 // put applies the document that build makes from what is stored, and from any imports.
 func (s *Service) put(ctx context.Context, build func(store.Config, *config.Document) error, imports ...Import) (Applied, error) {
-	var e *edit
-	document := config.Document{Version: config.Version}
-	err := s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		if err := build(stored, &document); err != nil {
+	e, document := s.newEdit(ctx, false, imports), config.Document{Version: config.Version}
+	err := e.commit(ctx, func() error {
+		if err := build(e.stored, &document); err != nil {
 			return err
 		}
-		e = s.newEdit(ctx, tx, stored, false)
-		e.imports = imports
 		return e.apply(document, false)
 	})
 	if err != nil {
@@ -176,36 +169,4 @@ func (s *Service) report(ctx context.Context, e *edit, document config.Document)
 
 func (e *edit) applied(snapshot *catalog.Snapshot, document config.Document, prune bool) Applied {
 	return Applied{Changes: e.changes, Imports: e.imports, Warnings: slices.Concat(e.warnings, snapshot.MisfitsOf(document, prune), snapshot.StrandedBy(document, prune))}
-}
-
-// Export returns the configuration as a document that has no secret.
-func (s *Service) Export(ctx context.Context, _ struct{}) (config.Document, error) {
-	if err := Permit(ctx, store.Admin); err != nil {
-		return config.Document{}, err
-	}
-	stored, err := store.Get(ctx, s.DB, exportable)
-	document := config.Document{
-		Version:     config.Version,
-		Credentials: map[string]config.Credential{},
-		Servers:     map[string]config.Server{},
-		Models:      map[string]config.Model{},
-		Agents:      stored.Agents,
-	}
-	if !same(stored.Settings, config.Settings{}) {
-		document.Settings = &stored.Settings
-	}
-	for name, credential := range stored.Credentials {
-		document.Credentials[name] = credential.Spec
-	}
-	for name, server := range stored.Servers {
-		document.Servers[name] = server.Spec
-	}
-	for name, model := range stored.Models {
-		document.Models[name] = model.Spec
-	}
-	err = errors.Join(err, s.exportNotify(stored, &document))
-	if document.Notify != nil && isReader(ctx) {
-		document.Notify = new(audited(*document.Notify)) // a webhook's address may be all that it takes to post there
-	}
-	return document, err
 }

@@ -63,18 +63,16 @@ type BotChange struct {
 
 // PutBot gives an agent a bot, or changes it. The rest of the agent stays.
 func (s *Service) PutBot(ctx context.Context, in Put[BotChange]) (Bot, error) {
-	_, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	_, err := s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		spec.Telegram = &in.Body.TelegramBot
-		if may := in.Body.MaySend; err == nil && may != nil && *may != offersSending(spec) {
-			spec.Grants = maps.Clone(spec.Grants)
+		if may := in.Body.MaySend; may != nil && *may != offersSending(*spec) {
 			grant := spec.Grants[sendMessage.String()] // its presets and its limit stay
 			if grant.Right = tool.Allow; !*may {
 				grant.Right, grant.Rules = tool.Deny, nil
 			}
 			spec.Grants[sendMessage.String()] = grant
 		}
-		return spec, err
+		return nil
 	})
 	if err != nil {
 		return Bot{}, err
@@ -88,11 +86,10 @@ func (s *Service) DeleteBot(ctx context.Context, in Named) (Bot, error) {
 	if err != nil {
 		return Bot{}, err
 	}
-	_, err = s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		spec.Telegram, spec.Grants = nil, maps.Clone(spec.Grants)
+	_, err = s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
+		spec.Telegram = nil
 		delete(spec.Grants, sendMessage.String())
-		return spec, err
+		return nil
 	})
 	return last, err
 }

@@ -40,8 +40,16 @@ type edit struct {
 	problems    []fault.Detail
 }
 
-func (s *Service) newEdit(ctx context.Context, tx *store.Tx, stored store.Config, whole bool) *edit {
-	return &edit{actor: actorOf(ctx), whole: whole, service: s, tx: tx, stored: stored, tokens: map[string]string{}}
+func (s *Service) newEdit(ctx context.Context, whole bool, imports []Import) *edit {
+	return &edit{service: s, actor: actorOf(ctx), whole: whole, imports: imports, tokens: map[string]string{}}
+}
+
+// commit is [Service.change] for what write does with the edit.
+func (e *edit) commit(ctx context.Context, write func() error) error {
+	return e.service.change(ctx, func(tx *store.Tx, stored store.Config) error {
+		e.tx, e.stored = tx, stored
+		return write()
+	})
 }
 
 func (e *edit) apply(document config.Document, prune bool) error {

@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -83,20 +82,15 @@ func (s *Service) DraftRule(ctx context.Context, in Identified) (Draft, error) {
 // SaveDraft makes a draft the last rule of its tool, unless the tool has that
 // rule already. The tool keeps all else that it had, also under a *.
 func (s *Service) SaveDraft(ctx context.Context, in Draft) (Agent, error) {
-	return s.saveAgent(ctx, in.Agent, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Agent)
-		if err != nil {
-			return spec, err
-		}
+	return s.editAgent(ctx, in.Agent, func(spec *config.Agent) error {
 		grant := s.ownGrant(policy.NewGrants(spec.Grants).For(in.Tool), in.Tool)
 		if grant.Right == tool.Deny {
-			return spec, fault.New(fault.Conflict, "The agent is denied this tool now. Tick the skill first.")
+			return fault.New(fault.Conflict, "The agent is denied this tool now. Tick the skill first.")
 		}
 		if rule := (config.Rule{When: in.When, Then: tool.Allow}); !slices.Contains(grant.Rules, rule) {
 			grant.Rules = append(slices.Clip(grant.Rules), rule)
 		}
-		spec.Grants = maps.Clone(spec.Grants)
 		spec.Grants[in.Tool.String()] = grant
-		return spec, nil
+		return nil
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
 	"toolgate/internal/policy"
-	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
 
@@ -50,17 +49,16 @@ type NodeEdit struct {
 // granted, so that the agent works on as it did.
 func (s *Service) StartFlow(ctx context.Context, in Put[NodeName]) (FlowView, error) {
 	name, title := in.Body.spell()
-	_, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	_, err := s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		if spec.Flow != nil {
-			return spec, fault.New(fault.Conflict, "The agent has a flow already. Edit it, or remove it first.")
+			return fault.New(fault.Conflict, "The agent has a flow already. Edit it, or remove it first.")
 		}
 		first := config.Node{Title: title}
 		for _, server := range slices.Sorted(maps.Keys(grantedServers(policy.NewGrants(spec.Grants)))) {
 			first.Tools = append(first.Tools, tool.Ref{Server: server, Name: tool.Every}.String())
 		}
 		spec.Flow = &config.Flow{Start: name, Nodes: map[string]config.Node{name: first}}
-		return spec, err
+		return nil
 	})
 	return s.savedFlow(ctx, in.Name, name, err)
 }
@@ -71,10 +69,9 @@ func (s *Service) RemoveFlow(ctx context.Context, in Named) (FlowView, error) {
 	if err != nil {
 		return FlowView{}, err
 	}
-	_, err = s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	_, err = s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		spec.Flow = nil
-		return spec, err
+		return nil
 	})
 	return last, err
 }
@@ -167,16 +164,12 @@ func (s *Service) DeleteNode(ctx context.Context, in NodeNamed) (FlowView, error
 
 // editFlow saves what edit makes of copies of an agent's flow and grants.
 func (s *Service) editFlow(ctx context.Context, agent, node string, edit func(*config.Flow, map[string]config.Grant) error) (FlowView, error) {
-	_, err := s.saveAgent(ctx, agent, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, agent)
-		if err != nil {
-			return spec, err
-		}
+	_, err := s.editAgent(ctx, agent, func(spec *config.Agent) error {
 		if spec.Flow == nil {
-			return spec, errNoFlow(agent)
+			return errNoFlow(agent)
 		}
-		spec.Flow, spec.Grants = new(copyOf(*spec.Flow)), maps.Clone(spec.Grants)
-		return spec, edit(spec.Flow, spec.Grants)
+		spec.Flow = new(copyOf(*spec.Flow))
+		return edit(spec.Flow, spec.Grants)
 	})
 	return s.savedFlow(ctx, agent, node, err)
 }

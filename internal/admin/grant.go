@@ -3,13 +3,11 @@ package admin
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
 	"toolgate/internal/policy"
-	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
 
@@ -25,11 +23,7 @@ type Right struct {
 func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 	ref, _ := tool.ParseRef(in.Body.Tool)
 	var warning string
-	view, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		if err != nil {
-			return spec, err
-		}
+	view, err := s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		grants := policy.NewGrants(spec.Grants)
 		present, grant := grants.For(ref), s.withRight(grants, ref, in.Body.Right)
 		switch {
@@ -38,9 +32,8 @@ func (s *Service) SetRight(ctx context.Context, in Put[Right]) (Agent, error) {
 		case bypassed(grant):
 			warning = fmt.Sprintf("A rule of %s still lets some calls through unasked.", ref)
 		}
-		spec.Grants = maps.Clone(spec.Grants)
 		spec.Grants[in.Body.Tool] = grant
-		return spec, nil
+		return nil
 	})
 	if warning != "" {
 		view.Warnings = append(view.Warnings, warning)
@@ -90,14 +83,10 @@ type Granted struct {
 // RemoveGrant removes one grant with its presets, rules and limit. The tool
 // then falls under its server's *, or else is denied.
 func (s *Service) RemoveGrant(ctx context.Context, in Granted) (Agent, error) {
-	view, err := s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		if err == nil {
-			_, err = find("grant", spec.Grants, in.Tool)
-		}
-		spec.Grants = maps.Clone(spec.Grants)
+	view, err := s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
+		_, err := find("grant", spec.Grants, in.Tool)
 		delete(spec.Grants, in.Tool)
-		return spec, err
+		return err
 	})
 	ref, _ := tool.ParseRef(in.Tool)
 	if left := policy.NewGrants(view.Grants).For(ref); left.Right == tool.Allow || left.Right == tool.Confirm {

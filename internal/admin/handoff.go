@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"toolgate/internal/config"
-	"toolgate/internal/store"
 )
 
 // Handoffs are where an agent may send phone calls, and whom it may ask.
@@ -15,9 +14,8 @@ type Handoffs struct {
 
 // SetHandoffs replaces both lists, and leaves the rest of the agent alone.
 func (s *Service) SetHandoffs(ctx context.Context, in Put[Handoffs]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	return s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		spec.Transfers, spec.Asks = in.Body.Transfers, in.Body.Asks
-		return spec, err
+		return nil
 	})
 }

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -126,19 +127,15 @@ func (s *Service) permitKnowledge(ctx context.Context, agent string) error {
 	return err
 }
 
-func (s *Service) editKnowledge(ctx context.Context, agent string, do func(*edit) error) (changes []Change, err error) {
-	err = s.change(ctx, func(tx *store.Tx, stored store.Config) error {
-		if _, err := find("agent", stored.Agents, agent); err != nil {
+func (s *Service) editKnowledge(ctx context.Context, agent string, do func(*edit) error) ([]Change, error) {
+	e := s.newEdit(ctx, false, nil)
+	err := e.commit(ctx, func() error {
+		if _, err := find("agent", e.stored.Agents, agent); err != nil {
 			return err
 		}
-		e := s.newEdit(ctx, tx, stored, false)
-		if err := do(e); err != nil {
-			return err
-		}
-		changes = e.changes
-		return fault.Refuse(e.problems)
+		return cmp.Or(do(e), fault.Refuse(e.problems))
 	})
-	return changes, err
+	return e.changes, err
 }
 
 func documentsOf(tx *store.Tx, agent string) (map[string]AgentDocument, error) {

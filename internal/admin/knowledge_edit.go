@@ -11,7 +11,6 @@ import (
 
 	"toolgate/internal/config"
 	"toolgate/internal/knowledge"
-	"toolgate/internal/store"
 )
 
 // applyKnowledge treats each document as an object of its own, since people add
@@ -145,19 +144,4 @@ type digest struct {
 
 func digestOf(text string) digest {
 	return digest{len(text), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
-}
-
-// exportable is the configuration with the text of every document.
-func exportable(tx *store.Tx) (store.Config, error) {
-	stored, err := tx.Config()
-	if err != nil {
-		return stored, err
-	}
-	for agent, spec := range stored.Agents {
-		if spec.Knowledge, err = tx.Knowledge(agent); err != nil {
-			return stored, err
-		}
-		stored.Agents[agent] = spec
-	}
-	return stored, nil
 }

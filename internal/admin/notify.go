@@ -68,15 +68,6 @@ func (s *Service) TestNotify(ctx context.Context, _ struct{}) (Deliveries, error
 	return Deliveries{results}, err
 }
 
-// exportNotify gives the document the stored section, if there is one.
-func (s *Service) exportNotify(stored store.Config, document *config.Document) error {
-	spec, err := notify.Unseal(s.Box, stored.Notify)
-	if !spec.Empty() {
-		document.Notify = new(spec.WithoutSecrets())
-	}
-	return err
-}
-
 func (e *edit) putNotify(spec *config.Notify, prune bool) error {
 	if spec == nil && !prune {
 		return nil

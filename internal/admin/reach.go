@@ -27,7 +27,7 @@ func ThroughEditor(ctx context.Context) context.Context {
 // that is listed for them. Until then they have none, so whatever is not listed
 // is refused, in the table or outside it.
 func lendRole(ctx context.Context, action *huma.Operation) (context.Context, error) {
-	switch a, _ := ctx.Value(actorKey{}).(actor); {
+	switch a := actorIn(ctx); {
 	case a.reader && !Reads(action), a.editor && !slices.ContainsFunc(offers, func(o Offer) bool { return o.Action == action.OperationID }):
 		return ctx, a.outOfReach()
 	case a.reader, a.editor:
@@ -44,19 +44,13 @@ func (a actor) outOfReach() error {
 	return fault.New(fault.Forbidden, "An AI editor may not do this. A person does it, in the console or with a full admin key.")
 }
 
-func isReader(ctx context.Context) bool {
-	a, _ := ctx.Value(actorKey{}).(actor)
-	return a.reader
-}
+func isReader(ctx context.Context) bool { return actorIn(ctx).reader }
 
-func isEditor(ctx context.Context) bool {
-	a, _ := ctx.Value(actorKey{}).(actor)
-	return a.editor
-}
+func isEditor(ctx context.Context) bool { return actorIn(ctx).editor }
 
 // withinReach makes an edit, and fails if it comes to more than the actor may change.
 func withinReach(ctx context.Context, tx *store.Tx, before store.Config, edit func(*store.Tx, store.Config) error) error {
-	switch a, _ := ctx.Value(actorKey{}).(actor); {
+	switch a := actorIn(ctx); {
 	case a.reader:
 		return a.outOfReach()
 	case a.editor:

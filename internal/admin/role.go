@@ -50,20 +50,16 @@ func AsUser(ctx context.Context, user store.User) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor{name: user.Email, role: user.Role, person: user.Email})
 }
 
-func actorOf(ctx context.Context) string {
+func actorIn(ctx context.Context) actor {
 	a, _ := ctx.Value(actorKey{}).(actor)
-	return a.name
+	return a
 }
 
-func roleOf(ctx context.Context) store.Role {
-	a, _ := ctx.Value(actorKey{}).(actor)
-	return a.role
-}
+func actorOf(ctx context.Context) string { return actorIn(ctx).name }
 
-func personOf(ctx context.Context) string {
-	a, _ := ctx.Value(actorKey{}).(actor)
-	return a.person
-}
+func roleOf(ctx context.Context) store.Role { return actorIn(ctx).role }
+
+func personOf(ctx context.Context) string { return actorIn(ctx).person }
 
 // holdRole goes before handing out access. It refuses a person who has lost
 // their role since the request began, and holds the role until tx ends.
@@ -80,7 +76,7 @@ func holdRole(ctx context.Context, tx *store.Tx) error {
 
 // permitCheck lets through an admin, and the server's own sync key.
 func permitCheck(ctx context.Context, server string) error {
-	switch a, _ := ctx.Value(actorKey{}).(actor); a.syncs {
+	switch a := actorIn(ctx); a.syncs {
 	case "":
 		return Permit(ctx, store.Admin)
 	case server:
@@ -92,7 +88,7 @@ func permitCheck(ctx context.Context, server string) error {
 
 // Permit refuses an actor whose role is lower than least, and a context with none.
 func Permit(ctx context.Context, least store.Role) error {
-	switch a, _ := ctx.Value(actorKey{}).(actor); {
+	switch a := actorIn(ctx); {
 	case a.role.AtLeast(least):
 		return nil
 	case a.reader, a.editor:

@@ -21,10 +21,9 @@ type Shelves struct {
 
 // SetShelves replaces both lists, and leaves the rest of the agent alone.
 func (s *Service) SetShelves(ctx context.Context, in Put[Shelves]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	return s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		spec.Prompts, spec.Resources = in.Body.Prompts, in.Body.Resources
-		return spec, err
+		return nil
 	})
 }
 

@@ -49,10 +49,9 @@ func (s *Service) VoiceSetup(ctx context.Context, in Named) (VoiceSetup, error) 
 
 // ChooseVoice sets an agent's speech models. The rest of it stays.
 func (s *Service) ChooseVoice(ctx context.Context, in Put[config.Voice]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
+	return s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
 		spec.Voice = in.Body
-		return spec, err
+		return nil
 	})
 }
 

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"maps"
 
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
@@ -18,13 +17,9 @@ type WholeGrant struct {
 
 // PutGrant creates or replaces one grant, and leaves the agent's others alone.
 func (s *Service) PutGrant(ctx context.Context, in Put[WholeGrant]) (Agent, error) {
-	return s.saveAgent(ctx, in.Name, func(stored store.Config) (config.Agent, error) {
-		spec, err := find("agent", stored.Agents, in.Name)
-		grants := map[string]config.Grant{}
-		maps.Copy(grants, spec.Grants)
-		grants[in.Body.Tool] = in.Body.Grant
-		spec.Grants = grants
-		return spec, err
+	return s.editAgent(ctx, in.Name, func(spec *config.Agent) error {
+		spec.Grants[in.Body.Tool] = in.Body.Grant
+		return nil
 	})
 }
 

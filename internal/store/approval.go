@@ -79,8 +79,23 @@ const twinned = `EXISTS (SELECT 1 FROM approvals AS twin CROSS JOIN calls AS its
 
 // Approvals returns up to limit approvals, oldest first.
 func (tx *Tx) Approvals(f ApprovalFilter, limit int) ([]Approval, error) {
+	return tx.approvals(f.query(), `whole_arguments, whole_context`, limit)
+}
+
+// BriefApprovals is [Tx.Approvals] for a list that must stay quick: arguments
+// of more than maxSize bytes are left unread, and so is their context. Given
+// ids, it returns only those.
+func (tx *Tx) BriefApprovals(f ApprovalFilter, ids []string, maxSize, limit int) ([]Approval, error) {
 	q := f.query()
-	statement := `SELECT ` + callColumns + `, fingerprint, expires_at, address, definition, session, whole_arguments, whole_context, likeness, key_hash, answerable, replica, ` + twinned +
+	if len(ids) > 0 {
+		q.and("id IN " + among(&q, ids))
+	}
+	ifShort := `CASE WHEN size <= ` + q.arg(maxSize) + ` THEN `
+	return tx.approvals(q, ifShort+`whole_arguments ELSE '' END, `+ifShort+`whole_context ELSE '' END`, limit)
+}
+
+func (tx *Tx) approvals(q query, wholes string, limit int) ([]Approval, error) {
+	statement := `SELECT ` + callColumns + `, fingerprint, expires_at, address, definition, session, ` + wholes + `, likeness, key_hash, answerable, replica, ` + twinned +
 		approvalRows + q.where() + ` ORDER BY id LIMIT ` + q.arg(limit)
 	return list(tx, (*Approval).columns, statement, q.args...)
 }

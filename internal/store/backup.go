@@ -41,16 +41,11 @@ func InspectAtRest(ctx context.Context, file string, read func(*Snapshot) error)
 }
 
 func inspect(ctx context.Context, file, options string, read func(*Snapshot) error) error {
-	address, err := sqliteAddress(file, options)
+	db, err := openBare(file, options)
 	if err != nil {
 		return err
 	}
-	pool, err := openPool(address, 1)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	db := &DB{dialect: goose.DialectSQLite3, reader: pool, writer: pool}
+	defer db.Close()
 	return db.Read(ctx, func(tx *Tx) error {
 		s := &Snapshot{tx: tx, file: file}
 		var err error

@@ -2,8 +2,6 @@ package store
 
 import (
 	"strings"
-
-	"github.com/pressly/goose/v3"
 )
 
 // A Bot is an agent's Telegram bot.
@@ -55,12 +53,9 @@ func (tx *Tx) deleteBotUnless(agent string, id int64) error {
 	return tx.exec(`DELETE FROM bots WHERE agent = $1 AND id <> $2`, agent, id)
 }
 
-// sealedBots also reads the file of an older release, which has no such table.
 func (tx *Tx) sealedBots() (sealed []Sealed, _ error) {
-	if tx.db.dialect != goose.DialectPostgres {
-		if tables, err := tx.count(`SELECT COUNT(*) FROM sqlite_schema WHERE name = 'bots'`); tables == 0 {
-			return nil, err
-		}
+	if lacks, err := tx.lacksTable("bots"); lacks {
+		return nil, err
 	}
 	all, err := tx.bots()
 	for _, b := range all {

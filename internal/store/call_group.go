@@ -24,9 +24,7 @@ func (db *DB) LogGroup(ctx context.Context, calls []Call) error {
 	for i := range calls {
 		rows[i] = calls[i].values(db.replica)
 	}
-	_, err := run(ctx, db, func(tx *Tx) (int, error) {
-		return tx.change(logGroupSQL, append(transpose(rows, len(rows[0])), transpose(countsOf(calls), countColumns)...)...)
-	})
+	_, err := db.change(ctx, logGroupSQL, append(transpose(rows, len(rows[0])), transpose(countsOf(calls), countColumns)...)...)
 	return err
 }
 

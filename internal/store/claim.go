@@ -8,17 +8,14 @@ import (
 // Claim gives a name to this replica, unless another has it, and returns whoever has it now.
 func (db *DB) Claim(ctx context.Context, name string, turn int64) (string, error) {
 	for {
-		owner, err := run(ctx, db, func(tx *Tx) (*string, error) {
-			return first(tx, single[string], `WITH taken AS (
+		owner, err := run(ctx, db, func(tx *Tx) (string, error) {
+			return scalar[string](tx, `WITH taken AS (
 				INSERT INTO claims AS c (name, replica, turn) SELECT $1, $2, $3 WHERE NOT EXISTS (SELECT 1 FROM claims WHERE name = $1 AND replica <> $2)
 				ON CONFLICT (name) DO UPDATE SET turn = excluded.turn WHERE c.replica = $2 RETURNING replica)
 				SELECT replica FROM taken UNION ALL SELECT replica FROM claims WHERE name = $1 AND replica <> $2`, name, db.replica, turn)
 		})
-		if err != nil {
-			return "", err
-		}
-		if owner != nil { // or else another has taken it since the statement began
-			return *owner, nil
+		if err != nil || owner != "" { // or else another has taken it since the statement began
+			return owner, err
 		}
 	}
 }
@@ -35,9 +32,7 @@ func (tx *Tx) Owner(name string) (string, error) {
 
 // Unclaim frees those of the names that this replica has claimed in or before a turn.
 func (db *DB) Unclaim(ctx context.Context, names []string, turn int64) error {
-	_, err := run(ctx, db, func(tx *Tx) (int, error) {
-		return tx.change(`DELETE FROM claims WHERE name = ANY($1) AND replica = $2 AND turn <= $3`, names, db.replica, turn)
-	})
+	_, err := db.change(ctx, `DELETE FROM claims WHERE name = ANY($1) AND replica = $2 AND turn <= $3`, names, db.replica, turn)
 	return err
 }
 

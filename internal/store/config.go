@@ -82,31 +82,6 @@ func (tx *Tx) PutProperty(name string, value any) error {
 		ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, asJSON{value})
 }
 
-// A Credential is stored with its secret sealed, apart from the rest.
-type Credential struct {
-	Name   string
-	Spec   config.Credential
-	Sealed []byte
-}
-
-func (tx *Tx) credentials() (map[string]Credential, error) {
-	all, err := list(tx, func(c *Credential) []any { return []any{&c.Name, asJSON{&c.Spec}, &c.Sealed} },
-		`SELECT name, spec, secret FROM credentials`)
-	return byName(all, func(c Credential) string { return c.Name }), err
-}
-
-// PutCredential creates or replaces a credential. A secret in its spec is dropped.
-func (tx *Tx) PutCredential(c Credential) error {
-	return tx.exec(`INSERT INTO credentials (name, spec, secret) VALUES ($1, $2, $3)
-		ON CONFLICT (name) DO UPDATE SET spec = excluded.spec, secret = excluded.secret`,
-		c.Name, asJSON{c.Spec.WithSecret(nil)}, c.Sealed)
-}
-
-// DeleteCredential fails while a server or a model uses the credential.
-func (tx *Tx) DeleteCredential(name string) error {
-	return tx.exec(`DELETE FROM credentials WHERE name = $1`, name)
-}
-
 func byName[T any](all []T, name func(T) string) map[string]T {
 	named := make(map[string]T, len(all))
 	for _, one := range all {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/pressly/goose/v3"
 )
 
 // Export writes all that the view holds into a new SQLite file. If it fails, the file is of no use.
@@ -21,15 +19,10 @@ func (v *View) Export(file string) error {
 		return err
 	}
 	// A journal would double what is written.
-	address, err := sqliteAddress(file, "_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-16000)")
+	db, err := openBare(file, "_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-16000)")
 	if err != nil {
 		return err
 	}
-	pool, err := openPool(address, 1)
-	if err != nil {
-		return err
-	}
-	db := &DB{dialect: goose.DialectSQLite3, reader: pool, writer: pool}
 	return errors.Join(db.WriteUnsynced(v.tx.ctx, v.copyTo), db.Close())
 }
 

@@ -66,6 +66,16 @@ func sqliteAddress(file, options string) (string, error) {
 	return address.String(), err
 }
 
+// openBare opens a file on one connection, and neither migrates it nor prepares anything.
+func openBare(file, options string) (*DB, error) {
+	address, err := sqliteAddress(file, options)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := openPool(address, 1)
+	return &DB{dialect: goose.DialectSQLite3, reader: pool, writer: pool}, err
+}
+
 func openPool(address string, size int) (*sql.DB, error) {
 	pool, err := sql.Open("sqlite", address)
 	if err != nil {

@@ -132,8 +132,6 @@ func (l *Line) Notice(ctx context.Context) (string, error) {
 
 // Notify sends notices, each of under 8,000 bytes, to every replica's line.
 func (db *DB) Notify(ctx context.Context, notices []string) error {
-	_, err := run(ctx, db, func(tx *Tx) (int, error) {
-		return tx.change(`SELECT pg_notify('`+noticeChannel+`', notice) FROM unnest($1::TEXT[]) AS notice`, notices)
-	})
+	_, err := db.change(ctx, `SELECT pg_notify('`+noticeChannel+`', notice) FROM unnest($1::TEXT[]) AS notice`, notices)
 	return err
 }

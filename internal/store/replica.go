@@ -30,9 +30,7 @@ func (tx *Tx) Replicas() ([]Replica, error) {
 
 // Confirm records that this replica has loaded a revision.
 func (db *DB) Confirm(ctx context.Context, revision int64) error {
-	_, err := run(ctx, db, func(tx *Tx) (int, error) {
-		return tx.change(`UPDATE replicas SET revision = $2 WHERE id = $1 AND revision < $2`, db.replica, revision)
-	})
+	_, err := db.change(ctx, `UPDATE replicas SET revision = $2 WHERE id = $1 AND revision < $2`, db.replica, revision)
 	return err
 }
 
@@ -45,15 +43,13 @@ func (db *DB) Unconfirmed(ctx context.Context, revision int64) (int, error) {
 
 // ExpelAbsent removes a replica if it has no [Line], and reports whether it did.
 func (db *DB) ExpelAbsent(ctx context.Context, id string) (bool, error) {
-	expelled, err := run(ctx, db, func(tx *Tx) (int, error) {
-		return tx.change(`DELETE FROM replicas WHERE id = $1 AND pg_try_advisory_xact_lock(`+presence+`)`, id)
-	})
+	expelled, err := db.change(ctx, `DELETE FROM replicas WHERE id = $1 AND pg_try_advisory_xact_lock(`+presence+`)`, id)
 	return expelled > 0, err
 }
 
 // Resign removes this replica.
 func (db *DB) Resign(ctx context.Context) error {
-	_, err := run(ctx, db, func(tx *Tx) (int, error) { return tx.change(`DELETE FROM replicas WHERE id = $1`, db.replica) })
+	_, err := db.change(ctx, `DELETE FROM replicas WHERE id = $1`, db.replica)
 	return err
 }
 

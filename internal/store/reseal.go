@@ -83,6 +83,15 @@ func (tx *Tx) Secrets() (s Secrets, err error) {
 	return s, err
 }
 
+// lacksTable reports whether a SQLite file is of a release from before the table.
+func (tx *Tx) lacksTable(name string) (bool, error) {
+	if tx.db.dialect == goose.DialectPostgres {
+		return false, nil
+	}
+	tables, err := tx.count(`SELECT COUNT(*) FROM sqlite_schema WHERE name = $1`, name)
+	return tables == 0, err
+}
+
 // KeyFingerprint returns that of [Secrets].
 func (tx *Tx) KeyFingerprint() (fingerprint string, err error) {
 	err = tx.Property(fingerprintProperty, &fingerprint)

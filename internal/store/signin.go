@@ -2,8 +2,6 @@ package store
 
 import (
 	"strings"
-
-	"github.com/pressly/goose/v3"
 )
 
 const signInPrefix, signInSuffix = "servers.", ".sign_in"
@@ -30,10 +28,8 @@ func (tx *Tx) DeleteSignIn(server string) error {
 }
 
 func (tx *Tx) sealedSignIns() ([]Sealed, error) {
-	if tx.db.dialect != goose.DialectPostgres {
-		if tables, err := tx.count(`SELECT COUNT(*) FROM sqlite_schema WHERE name = 'sign_ins'`); tables == 0 {
-			return nil, err
-		}
+	if lacks, err := tx.lacksTable("sign_ins"); lacks {
+		return nil, err
 	}
 	all, err := list(tx, func(s *Sealed) []any { return []any{&s.Label, &s.Value} }, `SELECT server, secret FROM sign_ins ORDER BY server`)
 	for i := range all {

@@ -83,6 +83,11 @@ func run[T any](ctx context.Context, db *DB, do func(*Tx) (T, error)) (value T, 
 	return value, db.blame(ctx, err)
 }
 
+// change is [Tx.change] by [run].
+func (db *DB) change(ctx context.Context, query string, args ...any) (int, error) {
+	return run(ctx, db, func(tx *Tx) (int, error) { return tx.change(query, args...) })
+}
+
 type beginner interface {
 	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
