@@ -17,10 +17,10 @@ func newAgentRemoveCommand() *cobra.Command {
 		Long:  "Remove an agent for good, with its keys and documents. Its waiting calls are denied, and the log is kept.",
 		Args:  takes(1, 1),
 	}
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first; only a terminal is ever asked")
+	asks := addYesFlag(cmd)
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
-		if !*yes && isTerminal(cmd.InOrStdin()) {
+		if asks() {
 			s.note("This removes %s for good, with its keys and documents, and denies its waiting calls.", args[0])
 			if !agrees(ctx, cmd) {
 				return nil, errors.New("nothing was removed")

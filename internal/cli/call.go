@@ -32,7 +32,7 @@ The exit status is 1 unless the call's status is ok.`,
 	}
 	cmd.Flags().StringVar(&trial.Agent, "as", "", "call under the rights of this `agent`")
 	cmd.Flags().StringVar(&trial.Conversation, "conversation", "", "call in the agent's conversation with this `id`")
-	contextJSON := cmd.Flags().String("context", "", "the conversation's context, as a JSON `object`, for presets and rules")
+	cmd.Flags().String("context", "", "the conversation's context, as a JSON `object`, for presets and rules")
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (_ any, err error) {
 		trial.Tool = args[0]
@@ -43,10 +43,8 @@ The exit status is 1 unless the call's status is ok.`,
 		if cmd.Flags().Changed("as") && trial.Agent == "" {
 			return nil, usagef("--as needs the name of an agent")
 		}
-		if cmd.Flags().Changed("context") {
-			if trial.Context = jsontext.Value(*contextJSON); !isObject(trial.Context) {
-				return nil, usagef(`--context must be one JSON object with no repeated key, such as '{"phone": "555-0100"}'`)
-			}
+		if trial.Context, err = readContext(cmd); err != nil {
+			return nil, err
 		}
 		if len(args) > 1 {
 			if trial.Arguments, err = readArguments(args[1], cmd.InOrStdin()); err != nil {
@@ -92,6 +90,18 @@ func nextStep(answer call.Answer) string {
 }
 
 func isObject(value jsontext.Value) bool { return value.IsValid() && value.Kind() == '{' }
+
+// readContext returns nil if --context is left out.
+func readContext(cmd *cobra.Command) (jsontext.Value, error) {
+	if !cmd.Flags().Changed("context") {
+		return nil, nil
+	}
+	value := jsontext.Value(flagText(cmd, "context"))
+	if !isObject(value) {
+		return nil, usagef(`--context must be one JSON object with no repeated key, such as '{"phone": "555-0100"}'`)
+	}
+	return value, nil
+}
 
 func readArguments(argument string, stdin io.Reader) (arguments jsontext.Value, err error) {
 	arguments = jsontext.Value(argument)

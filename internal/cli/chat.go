@@ -8,14 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
@@ -39,23 +36,20 @@ With piped input, the exit status is 1 as soon as a message gets no answer.`,
 		Args: takes(1, 1),
 	}
 	cmd.Flags().StringVar(&options.ID, "conversation", "", "start or go on with your conversation of this `id`")
-	contextJSON := cmd.Flags().String("context", "", "the conversation's context, as a JSON `object`, for presets, rules and prompts")
+	cmd.Flags().String("context", "", "the conversation's context, as a JSON `object`, for presets, rules and prompts")
 	wait := cmd.Flags().Duration("wait", 0, "when the input ends, wait this `long` for calls that wait, and their answers")
 
-	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
-		if cmd.Flags().Changed("context") {
-			if options.Context = jsontext.Value(*contextJSON); !isObject(options.Context) {
-				return nil, usagef(`--context must be one JSON object with no repeated key, such as '{"phone": "555-0100"}'`)
-			}
+	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (_ any, err error) {
+		if options.Context, err = readContext(cmd); err != nil {
+			return nil, err
 		}
 		opened, err := send[admin.Chat](ctx, c, http.MethodPost, pathOf("agents", args[0])+"/chats", options)
 		if err != nil {
 			return nil, err
 		}
-		file, _ := cmd.InOrStdin().(*os.File)
 		t := &talk{
 			client: c, screen: s, chat: opened, path: pathOf("agents", args[0]) + "/chats/" + url.PathEscape(opened.ID),
-			typed: file != nil && (isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd())), waiting: map[string]bool{},
+			typed: isTerminal(cmd.InOrStdin()), waiting: map[string]bool{},
 		}
 		err = t.run(ctx, cmd.InOrStdin(), *wait)
 		if t.endLine(); t.typed || len(t.waiting) > 0 || t.owed || t.unanswered != 0 {

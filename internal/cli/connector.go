@@ -14,14 +14,6 @@ import (
 	"toolgate/internal/tunnel"
 )
 
-func connectorCommands() []*cobra.Command {
-	return []*cobra.Command{
-		newInitCommand(),
-		newMCPCommand(),
-		newTunnelCommand(),
-	}
-}
-
 // connectorFlags are what every connector command takes.
 type connectorFlags struct {
 	envFile   string

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"toolgate/internal/admin"
 	"toolgate/internal/doctor"
 )
 
@@ -107,7 +105,7 @@ func (f *doctorFlags) visit() (visit doctor.Visit, _ error) {
 		return visit, errors.New("TOOLGATE_TOKEN holds a line break or another control character; copy the token again")
 	}
 	if c.key != "" {
-		visit.Admin = doctorsAdmin{c}
+		visit.Admin = c
 	}
 	for _, folder := range []string{".", filepath.Dir(f.envFile)} {
 		if _, err := os.Stat(filepath.Join(folder, "tools.ts")); err == nil {
@@ -126,25 +124,4 @@ func (f *doctorFlags) shadowWarnings() (found []doctor.Finding) {
 		})
 	}
 	return found
-}
-
-// doctorsAdmin is a [doctor.Admin].
-type doctorsAdmin struct{ *client }
-
-func (a doctorsAdmin) Servers(ctx context.Context) ([]admin.Server, error) {
-	page, err := getAll[admin.Server](ctx, a.client, "/servers")
-	return page.Items, err
-}
-
-func (a doctorsAdmin) CheckServer(ctx context.Context, name string) (admin.Check, error) {
-	return send[admin.Check](ctx, a.client, http.MethodPost, pathOf("servers", name)+"/check", nil)
-}
-
-func (a doctorsAdmin) Models(ctx context.Context) ([]admin.Model, error) {
-	page, err := getAll[admin.Model](ctx, a.client, "/models")
-	return page.Items, err
-}
-
-func (a doctorsAdmin) CheckModel(ctx context.Context, name string) (admin.ModelCheck, error) {
-	return send[admin.ModelCheck](ctx, a.client, http.MethodPost, pathOf("models", name)+"/check", nil)
 }

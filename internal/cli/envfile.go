@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/spf13/pflag"
 
 	"github.com/hashicorp/go-envparse"
 	"github.com/spf13/cobra"
@@ -74,4 +77,15 @@ func parseEnvFile(data []byte) (map[string]string, error) {
 		}
 	}
 	return variables, err
+}
+
+// flagsFromEnvironment gives each flag that was left out its TOOLGATE_ variable.
+func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "TOOLGATE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Value.Set(value) != nil {
+			err = usagef("%s is %q, which is not a %s", name, value, flag.Value.Type())
+		}
+	})
+	return err
 }

@@ -3,17 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/spf13/cobra"
-
-	"toolgate/internal/admin"
 )
 
 func newModelCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "check NAME", Short: "Probe now whether a model works, and can call tools", Args: takes(1, 1)}
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
-		check, err := send[admin.ModelCheck](ctx, c, http.MethodPost, pathOf("models", args[0])+"/check", nil)
+		check, err := c.CheckModel(ctx, args[0])
 		switch {
 		case err != nil:
 			return nil, err

@@ -69,7 +69,7 @@ func newRoot() *cobra.Command {
 		}
 	}
 	section("Run the gateway:", slices.Concat([]*cobra.Command{newServeCommand(), newServiceCommand(), newDoctorCommand()}, dataCommands())...)
-	section("Connect tools to it:", append(connectorCommands(), newLintCommand())...)
+	section("Connect tools to it:", newInitCommand(), newMCPCommand(), newTunnelCommand(), newLintCommand())
 	section("Manage it:", newApplyCommand(), newImportCommand(), newExportCommand(), newStatusCommand(), newServerCommand(), newModelCommand(),
 		newAgentCommand(), newGrantCommand(), newKeyCommand(), newUserCommand(), newCallCommand(), newChatCommand(), newCallsCommand())
 	section("Oversee it:", newApprovalCommand(), newRuleCommand(), newReviewCommand(), newAuditCommand())

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
 	"toolgate/internal/account"
@@ -209,16 +208,5 @@ func applyAtStart(cmd *cobra.Command, service *admin.Service, file *config.File,
 			newScreen(cmd).showConnector(public, server)
 		}
 	}
-	return err
-}
-
-// flagsFromEnvironment gives each flag that was left out its TOOLGATE_ variable.
-func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(flag *pflag.Flag) {
-		name := "TOOLGATE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Value.Set(value) != nil {
-			err = usagef("%s is %q, which is not a %s", name, value, flag.Value.Type())
-		}
-	})
 	return err
 }

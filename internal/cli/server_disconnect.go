@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"strings"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"toolgate/internal/admin"
@@ -23,11 +19,11 @@ func newServerDisconnectCommand() *cobra.Command {
 		Long:  "Remove a server for good, with its grants and its token. Its calls stay in the log.\nTo pause it, use 'toolgate server disable'.",
 		Args:  takes(1, 1),
 	}
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first; only a terminal is ever asked")
+	asks := addYesFlag(cmd)
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
 		path := pathOf("servers", args[0])
-		if !*yes && isTerminal(cmd.InOrStdin()) {
+		if asks() {
 			server, err := get[admin.Server](ctx, c, path)
 			if err != nil {
 				return nil, err
@@ -51,26 +47,4 @@ func newServerDisconnectCommand() *cobra.Command {
 
 func affected(server admin.Server) string {
 	return "Agents affected: " + cmp.Or(strings.Join(server.UsedBy, ", "), "none") + "."
-}
-
-func isTerminal(in io.Reader) bool {
-	file, ok := in.(*os.File)
-	return ok && (isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd()))
-}
-
-// agrees asks the user. Anything but yes is no, and so is Ctrl-C.
-func agrees(ctx context.Context, cmd *cobra.Command) bool {
-	_, _ = fmt.Fprint(cmd.ErrOrStderr(), "Go on? [y/N] ")
-	answers := make(chan string, 1)
-	go func() { // a terminal's read cannot be cancelled; it ends with the process
-		var answer string
-		_, _ = fmt.Fscanln(cmd.InOrStdin(), &answer)
-		answers <- strings.ToLower(answer)
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }

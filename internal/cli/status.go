@@ -22,7 +22,7 @@ type gatewayStatus struct {
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show how the servers and models are doing, and what waits for people", Args: cobra.NoArgs}
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, _ []string) (any, error) {
-		servers, err := getAll[admin.Server](ctx, c, "/servers")
+		servers, err := c.Servers(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -30,15 +30,15 @@ func newStatusCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		models, err := getAll[admin.Model](ctx, c, "/models")
+		models, err := c.Models(ctx)
 		if err != nil {
 			return nil, err
 		}
-		bots, err := c.bots(ctx)
+		bots, err := c.Bots(ctx)
 		if err != nil {
 			return nil, err
 		}
-		approvers, err := c.approvers(ctx)
+		approvers, err := c.Approvers(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -50,21 +50,21 @@ func newStatusCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		s.say("The gateway at %s has %s and %s.", c.publicURL(), count(len(servers.Items), "server"), count(len(agents.Items), "agent"))
+		s.say("The gateway at %s has %s and %s.", c.publicURL(), count(len(servers), "server"), count(len(agents.Items), "agent"))
 		s.gap()
-		s.showServers(servers.Items)
-		if len(servers.Items) > 0 {
+		s.showServers(servers)
+		if len(servers) > 0 {
 			s.gap()
 			s.showAgents(agents.Items)
 		}
-		if len(models.Items) > 0 {
+		if len(models) > 0 {
 			s.gap()
-			s.showModels(models.Items)
+			s.showModels(models)
 		}
 		s.showBots(bots, approvers)
 		s.showReplicas(replicas.Items)
 		s.showAttention(attention)
-		return gatewayStatus{c.publicURL().String(), servers.Items, models.Items, agents.Items, bots, approvers, replicas.Items, attention}, nil
+		return gatewayStatus{c.publicURL().String(), servers, models, agents.Items, bots, approvers, replicas.Items, attention}, nil
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 
 func newUserRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "remove EMAIL", Short: "Remove a person and revoke their admin keys, or cancel their invitation", Args: takes(1, 1)}
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first; only a terminal is ever asked")
+	asks := addYesFlag(cmd)
 
 	return managing(cmd, func(ctx context.Context, c *client, s *screen, args []string) (any, error) {
 		invitations, err := getAll[admin.Link](ctx, c, "/invitations")
@@ -29,7 +29,7 @@ func newUserRemoveCommand() *cobra.Command {
 			s.say("Cancelled the invitation of %s.", link.Email)
 			return link, nil
 		}
-		if !*yes && isTerminal(cmd.InOrStdin()) {
+		if asks() {
 			s.note("This removes %s for good, and revokes the admin keys that they made.", args[0])
 			if !agrees(ctx, cmd) {
 				return nil, errors.New("nobody was removed")
