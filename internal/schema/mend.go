@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -149,7 +150,7 @@ func (m *mender) byName(value jsontext.Value, path []string) jsontext.Value {
 func (m *mender) inOrder(value jsontext.Value, path []string) jsontext.Value {
 	schemas, before := rawjson.Elements(value), m.repairs
 	for i, s := range schemas {
-		schemas[i] = m.schema(s, append(slices.Clip(path), string(rawjson.Int(int64(i)))))
+		schemas[i] = m.schema(s, append(slices.Clip(path), strconv.Itoa(i)))
 	}
 	if m.repairs == before {
 		return value

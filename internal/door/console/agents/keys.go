@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -26,7 +25,7 @@ func newKeyring() keyring { return keyring{create: ui.NewForm("new"), own: ui.Ne
 
 // ownKeys returns the agent's keys, newest first.
 func (v visit) ownKeys() ([]admin.Key, error) {
-	all, err := v.Admin.Keys(v.Ctx, admin.Paging{Limit: math.MaxInt})
+	all, err := v.Admin.Keys(v.Ctx, ui.Everything())
 	keys := slices.DeleteFunc(all.Items, func(k admin.Key) bool { return k.Kind != store.AgentKey || k.Owner != v.agent.Handle })
 	slices.SortStableFunc(keys, func(a, b admin.Key) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	return keys, err
@@ -42,11 +41,9 @@ func (v visit) showKeys(ring keyring) (err error) {
 }
 
 // createKey answers with the page itself: a redirect would have to keep the key somewhere.
-func (v visit) createKey() (err error) {
+func (v visit) createKey() error {
 	ring, form := newKeyring(), v.Form("new")
-	if ring.gateway, err = url.Parse(v.Admin.PublicURL); err != nil {
-		return err
-	}
+	ring.gateway = v.Gateway()
 	key, err := v.Admin.CreateKey(v.Ctx, admin.Post[admin.NewKey]{Body: admin.NewKey{Agent: v.agent.Handle, Name: form.Text("name")}})
 	switch {
 	case fault.Is(err, fault.Invalid):

@@ -54,7 +54,7 @@ func (v visit) edit() error {
 	form.CheckEdition(v.Ctx, v.flow.Nodes[v.node])
 	edit := admin.NodeEdit{Grant: map[string]tool.Right{}, Node: config.Node{
 		Title: form.Text("title"), Prompt: form.Text("prompt"),
-		Tools: inOrderOf(v.flow.Nodes[v.node].Tools, form.Values["tools"]), Next: v.readEdges(form),
+		Tools: form.Ticked("tools", v.flow.Nodes[v.node].Tools), Next: v.readEdges(form),
 	}}
 	flash := words.T(v.Ctx, "agents.saved")
 	for _, target := range edit.Tools {
@@ -65,17 +65,6 @@ func (v visit) edit() error {
 	return v.submit(form, flash, func() (admin.FlowView, error) {
 		return v.Admin.PutNode(v.Ctx, admin.NodePut[admin.NodeEdit]{Name: v.agent.Handle, Node: v.node, Body: edit})
 	})
-}
-
-// inOrderOf keeps the tools that stay in their stored order, so that the audit trail shows only what changed.
-func inOrderOf(stored, ticked []string) (tools []string) {
-	left := setOf(ticked)
-	for _, target := range slices.Concat(stored, ticked) {
-		if left[target] {
-			left[target], tools = false, append(tools, target)
-		}
-	}
-	return tools
 }
 
 func (v visit) readEdges(form *ui.Form) map[string]string {

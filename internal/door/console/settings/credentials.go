@@ -74,18 +74,8 @@ func deleteCredential(v *ui.Visit) error {
 	return v.Redirect(credentialsPath, words.T(v.Ctx, "settings.credentials.deleted"))
 }
 
-// credentialIn takes only the fields of the chosen type, as the others are hidden.
 func credentialIn(form *ui.Form) config.Credential {
-	spec := config.Credential{Type: form.Text("type")}
-	switch spec.Type {
-	case config.CredentialBasic:
-		spec.Username = form.Text("username")
-	case config.CredentialHeader, config.CredentialQuery:
-		spec.Name = form.Text("name")
-	case config.CredentialOAuth:
-		spec = form.OAuth()
-	}
-	return spec.WithSecret(secretIn(form))
+	return form.TypedCredential("name").WithSecret(secretIn(form))
 }
 
 func refuseCredential(v *ui.Visit, form *ui.Form, err error) error {

@@ -25,10 +25,7 @@ func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
 		return err
 	}
 	slices.SortFunc(all.Items, func(a, b admin.Key) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	tab := keysTab{form: form, made: made}
-	if tab.gateway, err = url.Parse(v.Admin.PublicURL); err != nil {
-		return err
-	}
+	tab := keysTab{form: form, made: made, gateway: v.Gateway()}
 	for _, key := range all.Items {
 		switch {
 		case key.RevokedAt != nil:

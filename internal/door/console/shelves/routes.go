@@ -2,8 +2,6 @@
 package shelves
 
 import (
-	"slices"
-
 	"toolgate/internal/admin"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
@@ -59,7 +57,8 @@ func (v visit) show(form *ui.Form) error {
 func (v visit) save() error {
 	form := v.Form(formID)
 	if form.CheckEdition(v.Ctx, v.stored); !form.Failed() {
-		sent := admin.Shelves{Prompts: inOrderOf(v.stored.Prompts, form.Values["prompts"]), Resources: inOrderOf(v.stored.Resources, form.Values["resources"])}
+		// The order matters: the earlier of two servers keeps a name or a URI that both have.
+		sent := admin.Shelves{Prompts: form.Ticked("prompts", v.stored.Prompts), Resources: form.Ticked("resources", v.stored.Resources)}
 		_, err := v.Admin.SetShelves(v.Ctx, admin.Put[admin.Shelves]{Name: v.profile.Handle, Body: sent})
 		if err == nil {
 			return v.Redirect(v.path(), words.T(v.Ctx, "agents.saved"))
@@ -69,14 +68,4 @@ func (v visit) save() error {
 		}
 	}
 	return v.show(form)
-}
-
-// inOrderOf puts newly ticked servers last, since the earlier of two keeps a name or a URI that both have.
-func inOrderOf(stored, ticked []string) (ordered []string) {
-	for _, name := range slices.Concat(stored, ticked) {
-		if slices.Contains(ticked, name) && !slices.Contains(ordered, name) {
-			ordered = append(ordered, name)
-		}
-	}
-	return ordered
 }

@@ -42,21 +42,13 @@ func (s server) command(v *ui.Visit, target string) command {
 }
 
 func commandOf(v *ui.Visit, token string, write func(gateway *url.URL, token string) paste.Command) command {
-	gateway := publicURL(v)
+	gateway := v.Gateway()
 	c := command{hasToken: token != "", loopback: paste.Loopback(gateway), exposed: paste.Exposed(gateway)}
 	if !c.hasToken {
 		token = "TOKEN"
 	}
 	c.Command = write(gateway, token)
 	return c
-}
-
-func publicURL(v *ui.Visit) *url.URL {
-	gateway, err := url.Parse(v.Admin.PublicURL)
-	if err != nil { // serve has refused such an address
-		return new(url.URL)
-	}
-	return gateway
 }
 
 func addServer(v *ui.Visit) error {

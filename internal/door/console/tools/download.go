@@ -17,7 +17,7 @@ type downloads struct {
 }
 
 func downloadsOf(v *ui.Visit) (d downloads) {
-	lines := paste.Download(publicURL(v))
+	lines := paste.Download(v.Gateway())
 	var missing []string
 	for _, p := range release.Platforms {
 		switch {

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"toolgate/internal/config"
 	"toolgate/internal/door/console/words"
@@ -34,21 +35,34 @@ func (f *Form) NewCredential(ctx context.Context) *config.Credential {
 	if f.Text("credential") != makeCredential {
 		return nil
 	}
-	if f.Text("type") == config.CredentialOAuth {
-		return new(f.OAuth().WithSecret(new(f.Text("secret"))))
-	}
+	credential, secret := f.TypedCredential("carrier"), f.Text("secret")
 	// A password may be empty elsewhere, but here it is likelier lost with a refused form.
-	if f.Values.Get("secret") == "" {
+	if f.Values.Get("secret") == "" && credential.Type != config.CredentialOAuth {
 		f.Fail("secret", words.T(ctx, "credential.secret_needed"))
 	}
-	credential, secret := config.Credential{Type: f.Text("type")}, f.Text("secret")
-	switch credential.Type {
-	case config.CredentialBasic:
-		credential.Username, secret = f.Text("username"), f.Values.Get("secret")
-	case config.CredentialHeader, config.CredentialQuery:
-		credential.Name = f.Text("carrier")
+	if credential.Type == config.CredentialBasic {
+		secret = f.Values.Get("secret")
 	}
 	return new(credential.WithSecret(&secret))
+}
+
+// TypedCredential reads all but the secret. It takes only the fields of the chosen
+// type, as the others are hidden. carrier is the field of the header or the parameter.
+func (f *Form) TypedCredential(carrier string) config.Credential {
+	credential := config.Credential{Type: f.Text("type")}
+	switch credential.Type {
+	case config.CredentialBasic:
+		credential.Username = f.Text("username")
+	case config.CredentialHeader, config.CredentialQuery:
+		credential.Name = f.Text(carrier)
+	case config.CredentialOAuth:
+		credential.ClientID, credential.TokenURL = f.Text("client_id"), f.Text("token_url")
+		credential.Issuer, credential.Resource = f.Text("issuer"), f.Text("resource")
+		if scopes := f.Text("scopes"); scopes != "" {
+			credential.Scopes = strings.Fields(scopes)
+		}
+	}
+	return credential
 }
 
 // AtCredentialFields moves an error's details from a credential's keys to the fields of [Form.Credential].

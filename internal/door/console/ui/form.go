@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"toolgate/internal/door/console/words"
@@ -41,6 +42,21 @@ func (f *Form) Text(name string) string {
 
 // Checked reports whether a checkbox is ticked.
 func (f *Form) Checked(name string) bool { return f.Values.Get(name) != "" }
+
+// Ticked returns the values of a group of checkboxes, each once. Those that are
+// stored keep their order, and the others follow.
+func (f *Form) Ticked(name string, stored []string) (ticked []string) {
+	left := map[string]bool{}
+	for _, value := range f.Values[name] {
+		left[value] = true
+	}
+	for _, value := range slices.Concat(stored, f.Values[name]) {
+		if left[value] {
+			left[value], ticked = false, append(ticked, value)
+		}
+	}
+	return ticked
+}
 
 // Parse reads a field that is not empty into a duration, a size or the like,
 // and fails the field if it cannot.

@@ -79,17 +79,6 @@ func (f *Form) OAuthFields() templ.Component {
 	})
 }
 
-// OAuth returns what was typed into [Form.OAuthFields].
-func (f *Form) OAuth() config.Credential {
-	credential := config.Credential{
-		Type: config.CredentialOAuth, ClientID: f.Text("client_id"), TokenURL: f.Text("token_url"), Issuer: f.Text("issuer"), Resource: f.Text("resource"),
-	}
-	if scopes := f.Text("scopes"); scopes != "" {
-		credential.Scopes = strings.Fields(scopes)
-	}
-	return credential
-}
-
 // OAuthValues returns a credential as [Form.OAuthFields] shows it, in pairs of a name and a value.
 func OAuthValues(c config.Credential) []string {
 	return []string{"client_id", c.ClientID, "token_url", c.TokenURL, "scopes", strings.Join(c.Scopes, " "), "issuer", c.Issuer, "resource", c.Resource}

@@ -53,6 +53,15 @@ type Visit struct {
 // what would be refused: admin does the refusing.
 func (v *Visit) Manages() bool { return admin.Permit(v.Ctx, store.Admin) == nil }
 
+// Gateway is where people and other machines reach the gateway.
+func (v *Visit) Gateway() *url.URL {
+	gateway, err := url.Parse(v.Admin.PublicURL)
+	if err != nil { // serve has refused such an address
+		return new(url.URL)
+	}
+	return gateway
+}
+
 // Everything asks for all of a list that people make by hand.
 func Everything() admin.Paging { return admin.Paging{Limit: math.MaxInt} }
 
