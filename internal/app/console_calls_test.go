@@ -104,3 +104,10 @@ func TestTheWaitForAPersonIsShownApartFromTheRun(t *testing.T) {
 	b.get("/calls/"+approved).want(http.StatusOK, "Waited for a decision 9.8 s Took 22 ms", "Came through HTTP API", "Server Bookings")
 	b.get("/calls/"+expired).want(http.StatusOK, "Waited for a decision 9.8 s Took —")
 }
+
+func TestACallThatIsDeniedWhileItWaitsShowsAWaitAndNoDuration(t *testing.T) {
+	d := startDesk(t, "", "confirm")
+	id := d.ask("{}")
+	d.manage("DELETE /agents/reception", "")
+	d.signIn(store.Admin).get("/calls/"+id).want(http.StatusOK, "Waited", "Took —")
+}
