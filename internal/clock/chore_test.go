@@ -15,7 +15,7 @@ func TestAChoreRunsWhenDueOrAskedAndNeverTwiceAtOnce(t *testing.T) {
 		var c clock.Chore
 		var runs []string
 		began := time.Now()
-		until := func(second time.Duration) { time.Sleep(second*time.Second - time.Since(began)) }
+		until := func(second int) { time.Sleep(time.Duration(second)*time.Second - time.Since(began)) }
 		work := func(asked bool) time.Duration {
 			runs = append(runs, fmt.Sprint(time.Since(began), " ", asked))
 			time.Sleep(2 * time.Second)
