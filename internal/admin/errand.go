@@ -137,7 +137,7 @@ func resultOf(outcome call.Outcome, words wording) (parts []Value) {
 	result := rawjson.Members(outcome.Result)
 	if data := result.Get("structuredContent"); !rawjson.IsAbsent(data) && len(data) <= maxShownResult {
 		parts = append(parts, words.result(data))
-	} else if len(rawjson.Elements(result.Get("content"))) == 0 && rawjson.IsAbsent(data) {
+	} else if !rawjson.HasElements(result.Get("content")) && rawjson.IsAbsent(data) {
 		return nil
 	}
 	answer := outcome.Answer(maxShownResult)

@@ -144,13 +144,13 @@ func (w wording) group(members rawjson.Object, schema *shape, depth int) Value {
 func (w wording) label(name string, schema *shape) (label, aside string) {
 	plain := cmp.Or(catalog.Humanise(name), `""`)
 	if title := strings.TrimSpace(schema.own().Text("title")); title != "" && title != name {
-		return w.prose(shorten(title)), ""
+		return w.prose(tool.Shorten(title, maxLabel)), ""
 	}
 	label = cmp.Or(catalog.FirstSentence(schema.text("description")), strings.TrimSpace(schema.text("title")))
 	if label == "" || label == name {
 		return plain, ""
 	}
-	label = w.prose(shorten(label))
+	label = w.prose(tool.Shorten(label, maxLabel))
 	return label, unlessSaid(plain, label)
 }
 
@@ -163,10 +163,6 @@ func unlessSaid(aside, label string) string {
 
 // fold makes labels equal that would look alike.
 func fold(label string) string { return strings.ToLower(strings.Join(strings.Fields(label), " ")) }
-
-func shorten(label string) string {
-	return tool.Shorten(label, maxLabel)
-}
 
 // machineWord matches names such as book_slot and bookSlot, which no language has.
 var machineWord = regexp.MustCompile(`[\w-]*(?:_|[a-z][A-Z])[\w-]*`)

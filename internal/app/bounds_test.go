@@ -29,6 +29,7 @@ func TestPromiseRequestsAreBounded(t *testing.T) {
 	for _, batch := range []string{"[" + deep + "]", strings.Repeat("[", 99)} {
 		contains(t, g.connect(mcpwire.March2025).Post(batch).Body, "json_depth")
 	}
+	contains(t, g.connect(mcpwire.March2025).Post("[1] x").Body, "-32700")
 	refused(t, g.rest(agentKey, "POST /conversations", `{"context":`+deep[5:]).Reply, http.StatusBadRequest, "json_depth")
 	refused(t, g.call("crm__find", padded(2048)).Reply, http.StatusRequestEntityTooLarge, "request_size")
 	g.call("crm__find", deep).want(t, "invalid", "json_depth")
@@ -130,4 +131,22 @@ func TestPromiseConversationsAreBounded(t *testing.T) {
 	client.Listen()
 	client.Listen()
 	refused(t, client.Request(mcpwire.MethodListen, "{}"), http.StatusTooManyRequests, "open_conversations")
+}
+
+func TestARefusedSessionTakesNoPlace(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []int{2, 4} { // which open it after its conversation, and beside it
+		g := startWith(t, fmt.Sprint("open_conversations: ", limit), nil)
+		initialize := func(context string) mcptest.Reply {
+			client := mcptest.NewClient(t, g.url+"/mcp", agentKey, legacy)
+			client.Header.Set("Toolgate-Conversation", "a")
+			client.Header.Set("Toolgate-Context", context)
+			return client.Initialize()
+		}
+		g.rest(agentKey, "POST /conversations", `{"id":"a","context":{"n":1}}`)
+		refused(t, initialize(`{"n":2}`), http.StatusConflict, "another context")
+		for n := 1; n < limit; n++ {
+			equal(t, "the status of a session that fits", initialize(`{"n":1}`).Status, http.StatusOK)
+		}
+	}
 }

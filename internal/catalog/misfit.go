@@ -98,8 +98,12 @@ func (c *Catalog) logMisfits(server string) {
 	if len(relisted) == 0 {
 		return
 	}
+	logger := c.options.Logger
+	if len(relisted) == 1 && relisted[server] {
+		logger = logger.With("server", server)
+	}
 	for _, misfit := range c.Snapshot().Misfits(func(_, server string) bool { return relisted[server] }) {
-		c.options.Logger.Warn(misfit)
+		logger.Warn(misfit)
 	}
 }
 

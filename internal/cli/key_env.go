@@ -24,7 +24,7 @@ func addWithKey[T any](ctx context.Context, c *client, collection string, object
 		return object, usagef("--key-env takes the name of an environment variable that holds the key, and this one is not set")
 	}
 	credential := admin.Credential{ID: credentialName, Credential: config.Credential{Type: config.CredentialBearer, Token: &key}}
-	if _, err := send[admin.Credential](ctx, c, http.MethodPost, "/credentials", credential); err != nil {
+	if err := storeKey(ctx, c, credential); err != nil {
 		return object, fmt.Errorf("store the key: %w", err)
 	}
 	added, err := send[T](ctx, c, http.MethodPost, collection, object)
@@ -33,4 +33,17 @@ func addWithKey[T any](ctx context.Context, c *client, collection string, object
 		err = errors.Join(err, undoing)
 	}
 	return added, err
+}
+
+// storeKey takes the place of a bearer token that nothing uses, as a removed server or model leaves one.
+func storeKey(ctx context.Context, c *client, credential admin.Credential) error {
+	method, path := http.MethodPut, pathOf("credentials", credential.ID)
+	switch stored, err := send[admin.Credential](ctx, c, http.MethodGet, path, nil); {
+	case err != nil: // there is none, or the next request fails likewise
+		method, path = http.MethodPost, "/credentials"
+	case len(stored.UsedBy) > 0 || stored.Type != credential.Type:
+		return fmt.Errorf("the credential %q exists already; choose another name, or change it in the console or with 'toolgate apply'", stored.ID)
+	}
+	_, err := send[admin.Credential](ctx, c, method, path, credential)
+	return err
 }

@@ -16,6 +16,7 @@ type Chore struct {
 
 	mu      sync.Mutex
 	timer   *time.Timer // nil while it is stopped
+	work    func(asked bool) time.Duration
 	running bool
 	asked   bool
 }
@@ -25,7 +26,7 @@ type Chore struct {
 func (c *Chore) Start(first time.Duration, work func(asked bool) (pause time.Duration)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.timer = time.AfterFunc(Never, func() { c.run(work) })
+	c.work, c.timer = work, time.AfterFunc(Never, c.run)
 	c.scheduleLocked(first)
 }
 
@@ -49,13 +50,13 @@ func (c *Chore) Stop() {
 	c.underWay.Wait()
 }
 
-func (c *Chore) run(work func(asked bool) time.Duration) {
+func (c *Chore) run() {
 	c.mu.Lock()
 	if c.timer == nil || c.running {
 		c.mu.Unlock()
 		return
 	}
-	asked := c.asked
+	work, asked := c.work, c.asked
 	c.running, c.asked = true, false
 	c.underWay.Add(1)
 	defer c.underWay.Done()

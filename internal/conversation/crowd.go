@@ -33,6 +33,11 @@ func (r *Registry) takePlace(ctx context.Context, under *reading) error {
 	return nil
 }
 
+// HasRoomToSpare reports whether an agent is so far from its limit that an opening crowds nobody out.
+func (r *Registry) HasRoomToSpare(agent string) bool {
+	return r.places.Count(agent) < r.limits().OpenConversations/2
+}
+
 // isOpening reports whether another request has opened the same conversation, or is doing so.
 func (r *Registry) isOpening(under *reading) bool {
 	r.mu.Lock()

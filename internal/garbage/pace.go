@@ -28,6 +28,7 @@ func Pace(ctx context.Context) {
 	// This counts as heap, but nothing touches it, so it is not resident.
 	ballast := make([]byte, leastRoom)
 	defer runtime.KeepAlive(ballast)
+	defer debug.SetGCPercent(busyPercent)
 
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	seconds := time.Tick(time.Second)

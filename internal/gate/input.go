@@ -83,7 +83,8 @@ func (p *passage) withoutInput(err error) call.Outcome {
 	switch {
 	case e.Code == mcpwire.CodeVisitRequired:
 		var addresses []string
-		for _, visit := range rawjson.Elements(data.Get("elicitations")) {
+		const maxVisits = 10 // a person opens no more
+		for _, visit := range rawjson.First(data.Get("elicitations"), maxVisits) {
 			addresses = append(addresses, rawjson.Members(visit).Text("url"))
 		}
 		outcome = p.because(unmet.Message+" "+strings.Join(addresses, " "), p.outcome(tool.Error, "%s wants the user to open a page first. Repeat the call after that.", title))

@@ -16,6 +16,14 @@ const maxBatch = 100
 // Batch returns enough of a batch for [CheckBatch] to judge, and nil for what is no JSON array.
 func Batch(body []byte) []jsontext.Value { return rawjson.First(body, maxBatch+1) }
 
+// Unreadable says why a body that opens as an array is no batch.
+func Unreadable(body []byte, maxDepth int) *mcpwire.Error {
+	if _, invalid := mcpwire.DecodeStrict(body, maxDepth); invalid.Code == mcpwire.CodeParse {
+		return invalid
+	}
+	return mcpwire.Errorf(mcpwire.CodeParse, "The request is not JSON.")
+}
+
 // CheckBatch returns what is wrong with a batch of that many messages.
 func CheckBatch(revision mcpwire.Revision, size int) *mcpwire.Error {
 	if revision != mcpwire.March2025 || size == 0 || size > maxBatch {

@@ -98,14 +98,10 @@ func mapObjects(v jsontext.Value, change func(rawjson.Object) jsontext.Value) js
 	if object := rawjson.Members(v); object != nil {
 		return change(object)
 	}
-	elements := rawjson.Elements(v)
-	if elements == nil {
-		return v
-	}
-	for i, element := range elements {
+	return rawjson.Map(v, func(element jsontext.Value) jsontext.Value {
 		if object := rawjson.Members(element); object != nil {
-			elements[i] = change(object)
+			return change(object)
 		}
-	}
-	return rawjson.Array(elements...)
+		return element
+	})
 }

@@ -38,3 +38,11 @@ func First(v jsontext.Value, n int) []jsontext.Value {
 	}
 	return elements
 }
+
+// HasElements reports whether v is an array that is not empty.
+func HasElements(v jsontext.Value) bool {
+	for range InTurn(v) {
+		return true
+	}
+	return false
+}

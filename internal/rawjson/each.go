@@ -1,19 +1,34 @@
 package rawjson
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"bytes"
 
-// Each returns the object with every element of one of its arrays replaced. If
-// it has no such array, it is returned as it is.
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Each is [Map] for one of the object's members.
 func (o Object) Each(name string, replace func(jsontext.Value) jsontext.Value) Object {
-	var array []byte
-	for element := range InTurn(o.Get(name)) {
-		array = append(append(array, ','), replace(element)...)
+	if array := o.Get(name); array != nil {
+		if mapped := Map(array, replace); !bytes.Equal(mapped, array) {
+			return o.With(name, mapped)
+		}
 	}
-	if array == nil {
-		return o
+	return o
+}
+
+// Map returns a valid array with every element replaced. If none changes, or v is no array, it returns v.
+func Map(v jsontext.Value, replace func(jsontext.Value) jsontext.Value) jsontext.Value {
+	var array []byte
+	changed := false
+	for element := range InTurn(v) {
+		replaced := replace(element)
+		array, changed = append(append(array, ','), replaced...), changed || !bytes.Equal(replaced, element)
+	}
+	if !changed {
+		return v
 	}
 	array[0] = '['
-	return o.With(name, append(array, ']'))
+	return append(array, ']')
 }
 
 // Strings encodes an array of strings.

@@ -132,7 +132,7 @@ func (o Object) Text(name string) string { return Unquote(o.Get(name)) }
 // True reports whether the named value is true.
 func (o Object) True(name string) bool { return o.Get(name).Kind() == 't' }
 
-// Object returns the named object, or nil if there is none.
+// Object returns the named object, or nil if there is none. Like [Split], it takes it for valid.
 func (o Object) Object(name string) Object { return Split(o.Get(name)) }
 
 // With returns the object with the named value set, in its old place if it had one.

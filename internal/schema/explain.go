@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"toolgate/internal/tool"
-
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"toolgate/internal/tool"
 )
 
 // The bounds of a message, which a model reads and the log keeps.

@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"toolgate/internal/clock"
-
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
+
+	"toolgate/internal/clock"
 )
 
 const (

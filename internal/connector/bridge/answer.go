@@ -100,7 +100,7 @@ func (b *Bridge) askAcrossEras(e *exchange, child *stdio.Child) (mcpwire.Message
 // needsChild reports whether a subscriptions/listen asks for what only the child can grant.
 func needsChild(listen mcpwire.Message) bool {
 	asked := listen.Params.Object("notifications")
-	return len(rawjson.Elements(asked.Get("resourceSubscriptions")))+len(rawjson.Elements(asked.Get("taskIds"))) > 0
+	return rawjson.HasElements(asked.Get("resourceSubscriptions")) || rawjson.HasElements(asked.Get("taskIds"))
 }
 
 // listenAtChild gives the client a subscription of its own at a modern child, which labels

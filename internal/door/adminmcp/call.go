@@ -36,6 +36,7 @@ func (x *exchange) callTool(params rawjson.Object) (rawjson.Object, *mcpwire.Err
 	if err != nil {
 		return mcpwire.ErrorResult(tool.Clip(fault.Show(err, x.Logger).Message, int(limits.ModelTextSize))), nil
 	}
+	// There is no structuredContent: a client would round its large numbers, and might show a model both.
 	var cuts cuts
 	if answer = cuts.fit(answer, "", int(limits.ModelTextSize)); len(cuts) == 0 {
 		return mcpwire.TextResult(string(answer)), nil

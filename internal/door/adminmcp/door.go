@@ -122,7 +122,7 @@ func (x *exchange) serveBatch(body []byte) {
 	batch := mcpserve.Batch(body)
 	invalid := mcpserve.CheckBatch(x.revision, len(batch))
 	if batch == nil {
-		_, invalid = mcpwire.DecodeStrict(body, x.Catalog.Limits().JSONDepth) // for the reason
+		invalid = mcpserve.Unreadable(body, x.Catalog.Limits().JSONDepth)
 	}
 	if invalid != nil {
 		x.reject(http.StatusBadRequest, nil, invalid)

@@ -58,14 +58,23 @@ func (x *exchange) openSession(ctx context.Context, session string, agent *catal
 	return x.Conversations.Open(ctx, agent.Name, own)
 }
 
-// openBeside opens a session and the conversation that its request names. They
-// share a commit: in a rush of phone calls, each commit is a place in the queue.
+// openBeside opens a session and the conversation that its request names. They share a
+// commit, since in a rush of phone calls each is a place in the queue. Near the limit they
+// go in turn, so that a refused request costs no other conversation its place.
 func (x *exchange) openBeside(ctx context.Context, session, agent string) (*conversation.Conversation, error) {
-	var storing errgroup.Group
-	storing.Go(func() error {
+	store := func() error {
 		_, err := x.Conversations.Open(ctx, agent, conversation.Ref{ID: session})
 		return err
-	})
+	}
+	if !x.Conversations.HasRoomToSpare(agent) {
+		c, err := x.Gate.Open(ctx, agent, x.conversation)
+		if err != nil {
+			return nil, err
+		}
+		return c, store()
+	}
+	var storing errgroup.Group
+	storing.Go(store)
 	c, err := x.Gate.Open(ctx, agent, x.conversation)
 	unstored := storing.Wait()
 	if err != nil && unstored == nil {
@@ -149,8 +158,7 @@ func (x *exchange) answerLegacy(m mcpwire.Message) (mcpwire.Message, bool) {
 func (x *exchange) serveBatch(body []byte) {
 	batch := mcpserve.Batch(body)
 	if batch == nil {
-		_, invalid := mcpwire.DecodeStrict(body, x.Catalog.Limits().JSONDepth) // for the reason
-		x.reject(http.StatusBadRequest, nil, invalid)
+		x.reject(http.StatusBadRequest, nil, mcpserve.Unreadable(body, x.Catalog.Limits().JSONDepth))
 		return
 	}
 	if !x.joinSession(nil) {

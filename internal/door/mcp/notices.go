@@ -71,7 +71,7 @@ func (x *exchange) streamSubscription(m mcpwire.Message) {
 	ctx, asked, access := x.request.Context(), m.Params.Object("notifications"), x.access()
 	var uris []string
 	if access.HasResources() {
-		uris = urisOf(asked)
+		uris = x.urisOf(asked)
 	}
 	if invalid := x.checkURIs(uris); invalid != nil {
 		x.reject(http.StatusBadRequest, m.ID, invalid)

@@ -105,9 +105,9 @@ func (x *exchange) checkURIs(uris []string) *mcpwire.Error {
 	return nil
 }
 
-// urisOf returns the resources that the filter of subscriptions/listen asks for.
-func urisOf(filter rawjson.Object) (uris []string) {
-	for _, uri := range rawjson.Elements(filter.Get("resourceSubscriptions")) {
+// urisOf returns the resources that the filter of subscriptions/listen asks for, up to one too many.
+func (x *exchange) urisOf(filter rawjson.Object) (uris []string) {
+	for _, uri := range rawjson.First(filter.Get("resourceSubscriptions"), x.Catalog.Limits().Subscriptions+1) {
 		uris = append(uris, rawjson.Unquote(uri))
 	}
 	return uris

@@ -31,7 +31,7 @@ func (x *exchange) watchTasks(m mcpwire.Message) *taskWatch {
 	if rawjson.IsAbsent(asked) {
 		return w
 	}
-	elements := rawjson.Elements(asked)
+	elements := rawjson.First(asked, maxWatchedTasks+1)
 	var invalid *mcpwire.Error
 	if !x.takesTasks(m.Params.Object("_meta")) {
 		invalid = errTasksUndeclared()

@@ -29,8 +29,8 @@ func parse(body []byte, depth int) (r request, _ error) {
 		return r, err
 	}
 	r.stream, r.usage = fields.True("stream"), fields.Object("stream_options").True("include_usage")
-	for i, value := range rawjson.Elements(fields.Get("messages")) {
-		m, err := parseMessage(fmt.Sprintf("messages[%d]", i), rawjson.Members(value))
+	for value := range rawjson.InTurn(fields.Get("messages")) {
+		m, err := parseMessage(fmt.Sprintf("messages[%d]", len(r.messages)), rawjson.Members(value))
 		if err != nil {
 			return r, err
 		}
@@ -45,7 +45,7 @@ func parse(body []byte, depth int) (r request, _ error) {
 // refuseUnkept refuses what a client would rely on, and the answer would not keep to.
 func refuseUnkept(fields rawjson.Object) error {
 	for _, name := range []string{"tools", "functions"} {
-		if len(rawjson.Elements(fields.Get(name))) > 0 {
+		if rawjson.HasElements(fields.Get(name)) {
 			return fault.At(name, ownTools)
 		}
 	}
@@ -63,7 +63,7 @@ func refuseUnkept(fields rawjson.Object) error {
 
 func parseMessage(at string, fields rawjson.Object) (m chat.Message, err error) {
 	switch role := fields.Text("role"); {
-	case role == "tool" || role == "function" || len(rawjson.Elements(fields.Get("tool_calls"))) > 0:
+	case role == "tool" || role == "function" || rawjson.HasElements(fields.Get("tool_calls")):
 		return m, fault.At(at, ownTools)
 	case role == "user":
 		m.Role = chat.User
@@ -88,11 +88,11 @@ func parseContent(at string, content jsontext.Value) (string, error) {
 		return "", fault.At(at, "must be text, or a list of parts")
 	}
 	var texts []string
-	for i, value := range rawjson.Elements(content) {
+	for value := range rawjson.InTurn(content) {
 		part := rawjson.Members(value)
 		kind := part.Text("type")
 		if kind != "text" && kind != "refusal" {
-			return "", fault.At(fmt.Sprintf("%s[%d]", at, i), "an agent reads only parts of the type text. Send this one as text")
+			return "", fault.At(fmt.Sprintf("%s[%d]", at, len(texts)), "an agent reads only parts of the type text. Send this one as text")
 		}
 		texts = append(texts, part.Text(kind))
 	}
