@@ -5,11 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"toolgate/internal/rawjson"
-
 	"github.com/go-json-experiment/json"
 
 	"toolgate/internal/clock"
+	"toolgate/internal/rawjson"
 )
 
 const (
