@@ -170,6 +170,32 @@ func TestARestartedServerIsRereadAndHeardAgain(t *testing.T) {
 	g.awaitList("crm__erase")
 }
 
+func TestAReadingThatHangsHidesNeitherAnOutageNorItsEnd(t *testing.T) {
+	t.Parallel()
+	var hangs, sick atomic.Bool
+	hung := make(chan struct{}, 1)
+	crm := mcptest.NewServer(t, mcptest.Options{Tools: echoes("find"), Intercept: func(x *mcptest.Exchange) bool {
+		switch {
+		case sick.Load():
+			x.Writer.WriteHeader(http.StatusBadGateway)
+		case x.Method == mcpwire.MethodListTools && hangs.CompareAndSwap(true, false):
+			hung <- struct{}{}
+			x.Stall()
+		default:
+			return false
+		}
+		return true
+	}})
+	g := startWith(t, "call_timeout: 1h, catalog_refresh: 50ms, probe_offline: 50ms", servers{"crm": crm})
+	hangs.Store(true)
+	<-hung
+	sick.Store(true)
+	contains(t, g.awaitStatus("crm", "offline").Reason, "502")
+	sick.Store(false)
+	g.awaitStatus("crm", "online")
+	g.call("crm__find", "{}").want(t, "ok")
+}
+
 func TestACatalogThatCannotBeRereadStaysInService(t *testing.T) {
 	t.Parallel()
 	var sick atomic.Bool

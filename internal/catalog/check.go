@@ -1,0 +1,101 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"toolgate/internal/clock"
+	"toolgate/internal/config"
+	"toolgate/internal/tool"
+)
+
+// Check probes the server and rereads its catalog now. It returns how long the
+// probe took.
+func (c *Connection) Check(ctx context.Context) (time.Duration, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	if guard, ok := c.Source.(tool.LoginGuard); ok {
+		guard.RetryLogin()
+	}
+	latency, err := c.check(ctx, true)
+	if c.builtIn != nil {
+		return latency, err
+	}
+	c.saveHealth(ctx)
+	if err == nil {
+		c.RereadShelf(ctx)
+	}
+	return latency, err
+}
+
+// patience lengthens a wait to that of a call, for a 1C base: its first answer
+// after a rest takes over 30 s.
+func (c *Connection) patience(usual config.Duration) config.Duration {
+	snapshot := c.catalog.Snapshot()
+	if server := snapshot.Servers[c.endpoint.Server]; server != nil && c.endpoint.Kind == config.Kind1C {
+		return max(usual, snapshot.CallTimeout(server))
+	}
+	return usual
+}
+
+func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, error) {
+	began := time.Now()
+	err := c.probe(ctx)
+	latency := time.Since(began)
+
+	// With tools to serve, an answer is enough. With none, so that "online"
+	// never means "nothing to call yet", the catalog must be read first.
+	serving := err == nil && c.hasTools()
+	if serving {
+		c.answered()
+	}
+	if err == nil && (reread || c.discovery.stale.Load()) {
+		stop := c.keepProbing(ctx)
+		err = c.discover(ctx)
+		stop()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return latency, ctx.Err()
+	case err == nil:
+		c.answered()
+		return latency, nil
+	case serving:
+		c.health.warn("its tools could not be reread: " + c.Explain(err))
+	default:
+		c.failed(began, err)
+	}
+	return latency, errors.New(c.Explain(err))
+}
+
+func (c *Connection) probe(ctx context.Context) error {
+	timeout := c.patience(c.catalog.Limits().ProbeTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
+	defer cancel()
+	return c.Source.Probe(ctx)
+}
+
+// keepProbing keeps the health true beside a reading, which may hang for a call's whole deadline.
+func (c *Connection) keepProbing(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	pause := c.catalog.Limits().ProbeOffline.Std()
+	var probing clock.Chore
+	probing.Start(pause, func(bool) time.Duration {
+		began := time.Now()
+		switch err := c.probe(ctx); {
+		case err == nil && c.hasTools():
+			c.answered()
+		case err != nil && ctx.Err() == nil:
+			c.failed(began, err)
+		}
+		c.saveHealth(ctx)
+		return pause
+	})
+	return func() {
+		cancel()
+		probing.Stop()
+	}
+}
