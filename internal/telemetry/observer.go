@@ -85,5 +85,5 @@ func knownTool(c *store.Call) string {
 	return c.Tool.Name
 }
 
-// took leaves out the wait for a person.
+// took leaves out the wait for a person, if one decided.
 func took(c *store.Call) time.Duration { return c.FinishedAt.Sub(cmp.Or(c.DecidedAt, c.StartedAt)) }

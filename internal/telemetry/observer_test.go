@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -103,5 +104,20 @@ func TestOnlyAnHTTPCollectorThatIsNamedIsSentTo(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestTracesOfCallsThatEndElsewhereAreBounded(t *testing.T) {
+	ctx := trace.ContextWithSpanContext(t.Context(), trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{1}, SpanID: trace.SpanID{1}}))
+	o := NewObserver(nil, nil, slog.New(slog.DiscardHandler))
+	o.Begin(ctx, "running")
+	var row store.Call
+	for n := range maxTraced + 100 {
+		row.ID = strconv.Itoa(n)
+		_, span := o.Begin(ctx, row.ID)
+		span.End(&row, call.Outcome{CallID: row.ID, Status: tool.Pending})
+	}
+	if len(o.traced) != maxTraced || o.traced["running"] == nil || o.traced[row.ID] == nil {
+		t.Errorf("%d traces are kept, want %d with the running call's and the newest", len(o.traced), maxTraced)
 	}
 }

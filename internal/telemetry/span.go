@@ -14,6 +14,9 @@ import (
 	"toolgate/internal/tool"
 )
 
+// maxTraced bounds the waiting calls whose trace is kept. Nothing else forgets one that ends at another replica.
+const maxTraced = 50_000
+
 // A tracedCall is kept so that what becomes of a waiting call joins the trace of
 // its request. A restart loses that, and leaves the call's id to find it by.
 type tracedCall struct {
@@ -107,6 +110,14 @@ func (o *Observer) leaveWaiting(callID string) {
 	defer o.mu.Unlock()
 	if c := o.traced[callID]; c != nil {
 		c.spans--
+	}
+	for id, c := range o.traced {
+		if len(o.traced) <= maxTraced {
+			break
+		}
+		if c.spans == 0 && id != callID {
+			delete(o.traced, id)
+		}
 	}
 }
 
