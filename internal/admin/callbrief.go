@@ -92,7 +92,7 @@ func viewBriefly(c store.Call) BriefCall {
 
 // firstText returns that of a result's first block, if the log keeps the result whole.
 func firstText(result jsontext.Value) string {
-	if blocks := rawjson.Elements(rawjson.Members(result).Get("content")); len(blocks) > 0 {
+	if blocks := rawjson.First(rawjson.Members(result).Get("content"), 1); len(blocks) > 0 {
 		return rawjson.Members(blocks[0]).Text("text")
 	}
 	return ""

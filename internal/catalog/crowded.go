@@ -20,15 +20,6 @@ func (m *Menu) tooMany(count int, f function.Format) string {
 	return fmt.Sprintf("%d functions%s, and the format %s takes at most %d in one request", count, where, f, f.Limit())
 }
 
-// size is the length of [Menu.Listed], without the cost of listing.
-func (m *Menu) size() int {
-	size := len(m.Tools()) + len(m.Edges)
-	if m.Agent.MayWait() {
-		size++
-	}
-	return size
-}
-
 // crowded warns of each menu that the agent's model would refuse. An agent that
 // brings its own is held to OpenAI's limit, which is the lowest.
 func (s *Snapshot) crowded(agent *Agent, match func(agent, server string) bool) (details []fault.Detail) {

@@ -51,16 +51,24 @@ func (s *Snapshot) newMenu(agent *Agent, node string, named map[tool.Ref]bool, e
 		for _, t := range m.Tools() {
 			listed = append(listed, agent.Sees(t))
 		}
-		for _, edge := range edges {
-			listed = append(listed, edge.Listed())
-		}
-		if agent.MayWait() {
-			listed = append(listed, rawjson.Members(jsontext.Value(waitDefinition)))
-		}
-		return listed
+		return append(listed, m.ownFunctions()...)
 	})
 	return m
 }
+
+// ownFunctions returns the definitions that the gateway adds to those of the tools.
+func (m *Menu) ownFunctions() (own []rawjson.Object) {
+	for _, edge := range m.Edges {
+		own = append(own, edge.Listed())
+	}
+	if m.Agent.MayWait() {
+		own = append(own, rawjson.Split(jsontext.Value(waitDefinition)))
+	}
+	return own
+}
+
+// size is the length of [Menu.Listed], without the cost of listing the tools.
+func (m *Menu) size() int { return len(m.Tools()) + len(m.ownFunctions()) }
 
 // ListedJSON returns [Menu.Listed] as the array that a client of a revision is sent.
 func (m *Menu) ListedJSON(revision mcpwire.Revision) jsontext.Value {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -55,7 +54,7 @@ func heldBack(meta rawjson.Object) string {
 		return cmp.Or(tool.Clip(printable(rawjson.Unquote(reason)), maxExplanation), "its server withholds it")
 	}
 	forModel := func(audience jsontext.Value) bool { return rawjson.Unquote(audience) == "model" }
-	if visibility := meta.Object("ui").Get("visibility"); visibility.Kind() == '[' && !slices.ContainsFunc(rawjson.Elements(visibility), forModel) {
+	if visibility := meta.Object("ui").Get("visibility"); visibility.Kind() == '[' && !rawjson.Any(visibility, forModel) {
 		return `it is not meant for models: its _meta.ui.visibility lacks "model"`
 	}
 	return ""
@@ -89,7 +88,7 @@ func mend(object rawjson.Object) (jsontext.Value, []string, error) {
 			"title": text, "readOnlyHint": flag, "destructiveHint": flag, "idempotentHint": flag, "openWorldHint": flag,
 		}).JSON())
 	}
-	if slices.ContainsFunc(rawjson.Elements(object.Get("icons")), func(icon jsontext.Value) bool { return rawjson.Members(icon).Text("src") == "" }) {
+	if rawjson.Any(object.Get("icons"), func(icon jsontext.Value) bool { return rawjson.Members(icon).Text("src") == "" }) {
 		object, notes = object.Without("icons"), append(notes, "left out icons, as one has no src")
 	}
 	if output := object.Get("outputSchema"); output != nil {

@@ -71,7 +71,7 @@ func listOf(mend mender) mender {
 			return nil
 		}
 		var kept []jsontext.Value
-		for _, element := range rawjson.Elements(value) {
+		for element := range rawjson.InTurn(value) {
 			if element = mend(element); element != nil {
 				kept = append(kept, element)
 			}

@@ -3,6 +3,7 @@ package rawjson
 import (
 	"bytes"
 	"iter"
+	"math"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -24,6 +25,9 @@ func InTurn(v jsontext.Value) iter.Seq[jsontext.Value] {
 	}
 }
 
+// Elements returns the elements of a JSON array, which alias it, and nil for any other value.
+func Elements(v jsontext.Value) []jsontext.Value { return First(v, math.MaxInt) }
+
 // First is [Elements] for at most the first n of them.
 func First(v jsontext.Value, n int) []jsontext.Value {
 	if v.Kind() != '[' || !v.IsValid(Tolerant) {
@@ -39,10 +43,15 @@ func First(v jsontext.Value, n int) []jsontext.Value {
 	return elements
 }
 
-// HasElements reports whether v is an array that is not empty.
-func HasElements(v jsontext.Value) bool {
-	for range InTurn(v) {
-		return true
+// Any reports whether an element of an array matches.
+func Any(v jsontext.Value, match func(jsontext.Value) bool) bool {
+	for element := range InTurn(v) {
+		if match(element) {
+			return true
+		}
 	}
 	return false
 }
+
+// HasElements reports whether v is an array that is not empty.
+func HasElements(v jsontext.Value) bool { return Any(v, func(jsontext.Value) bool { return true }) }

@@ -18,17 +18,33 @@ func (o Object) Each(name string, replace func(jsontext.Value) jsontext.Value) O
 
 // Map returns a valid array with every element replaced. If none changes, or v is no array, it returns v.
 func Map(v jsontext.Value, replace func(jsontext.Value) jsontext.Value) jsontext.Value {
-	var array []byte
-	changed := false
+	var array []byte // nil until an element changes
+	count := 0
 	for element := range InTurn(v) {
 		replaced := replace(element)
-		array, changed = append(append(array, ','), replaced...), changed || !bytes.Equal(replaced, element)
+		if array == nil && !bytes.Equal(replaced, element) {
+			array = appendFirst(make([]byte, 0, len(v)), v, count)
+		}
+		if count++; array != nil {
+			array = append(append(array, ','), replaced...)
+		}
 	}
-	if !changed {
+	if array == nil {
 		return v
 	}
 	array[0] = '['
 	return append(array, ']')
+}
+
+// appendFirst appends the first n elements of an array, each after a comma.
+func appendFirst(dst []byte, v jsontext.Value, n int) []byte {
+	for element := range InTurn(v) {
+		if n--; n < 0 {
+			break
+		}
+		dst = append(append(dst, ','), element...)
+	}
+	return dst
 }
 
 // Strings encodes an array of strings.

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -43,15 +42,6 @@ func Members(v jsontext.Value) Object {
 	}
 	object, _ := ParseObject(v)
 	return object
-}
-
-// Elements returns the elements of a JSON array, and nil for any other value.
-func Elements(v jsontext.Value) []jsontext.Value {
-	var elements []jsontext.Value
-	if json.Unmarshal(v, &elements, Tolerant) != nil {
-		return nil
-	}
-	return elements
 }
 
 // Array encodes the elements as a JSON array.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -52,7 +51,7 @@ func (c *Child) greet(ctx context.Context) error {
 	}
 	result := rawjson.Members(modern.Result)
 	isOurs := func(v jsontext.Value) bool { return rawjson.Unquote(v) == string(mcpwire.Newest) }
-	if !slices.ContainsFunc(rawjson.Elements(result.Get("supportedVersions")), isOurs) {
+	if !rawjson.Any(result.Get("supportedVersions"), isOurs) {
 		return fmt.Errorf("it speaks no revision of MCP up to %s; update Toolgate", mcpwire.Newest)
 	}
 	c.Identity = identityOf(result, result.Object("_meta").Get(mcpwire.MetaServerInfo))

@@ -83,7 +83,7 @@ func (l *line) listenFor(ctx context.Context, following tool.Following) error {
 
 func missingFrom(accepted jsontext.Value, uris []string) []string {
 	has := map[string]bool{}
-	for _, uri := range rawjson.Elements(accepted) {
+	for uri := range rawjson.InTurn(accepted) {
 		has[rawjson.Unquote(uri)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(uris), func(uri string) bool { return has[uri] })

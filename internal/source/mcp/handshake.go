@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,8 +59,8 @@ func (l *line) discover(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	l.capabilities = rawjson.Members(result).Get("capabilities")
-	offered := rawjson.Elements(rawjson.Members(result).Get("supportedVersions"))
-	return slices.ContainsFunc(offered, func(v jsontext.Value) bool { return rawjson.Unquote(v) == string(mcpwire.Newest) }), nil
+	offered := rawjson.Members(result).Get("supportedVersions")
+	return rawjson.Any(offered, func(v jsontext.Value) bool { return rawjson.Unquote(v) == string(mcpwire.Newest) }), nil
 }
 
 // initialize declares what the line's first caller can answer.

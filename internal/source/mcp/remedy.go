@@ -39,7 +39,7 @@ func (l *line) requestWithRemedy(ctx context.Context, r request) (jsontext.Value
 // as one may while a server's replicas are being upgraded.
 func invitesNewest(refusal *mcpwire.Error) bool {
 	return refusal.Code == mcpwire.CodeUnsupportedVersion &&
-		slices.ContainsFunc(rawjson.Elements(rawjson.Members(refusal.Data).Get("supported")), func(revision jsontext.Value) bool {
+		rawjson.Any(rawjson.Members(refusal.Data).Get("supported"), func(revision jsontext.Value) bool {
 			return rawjson.Unquote(revision) == string(mcpwire.Newest)
 		})
 }
