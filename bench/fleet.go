@@ -22,6 +22,9 @@ import (
 	"toolgate/internal/tunnel"
 )
 
+// fleetSockets are all that a fleet opens to its server, so that the process's other descriptors are left for tunnels.
+const fleetSockets = 256
+
 // A fleet is many connectors in this process, each of a server of its own.
 type fleet struct {
 	tokens []string
@@ -50,7 +53,9 @@ func (c *fleet) dial(ctx context.Context, g *gateway, upstream string) (hangUp f
 	}
 	log.Printf("connecting %s connectors", whole(len(c.tokens)))
 	c.leadTo(g)
-	handler, balancer := forward.New(target, loopback.NewTransport(), slog.New(slog.DiscardHandler)), loopback.NewTransport()
+	toServer, balancer := loopback.NewTransport(), loopback.NewTransport()
+	toServer.MaxConnsPerHost, toServer.MaxIdleConnsPerHost = fleetSockets, fleetSockets
+	handler := forward.New(target, toServer, slog.New(slog.DiscardHandler))
 	dial := balancer.DialContext
 	balancer.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return dial(ctx, network, *c.replica.Load())
