@@ -20,7 +20,6 @@ import (
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
 	"toolgate/internal/chat"
-	"toolgate/internal/config"
 	"toolgate/internal/conversation"
 	"toolgate/internal/datafolder"
 	"toolgate/internal/door"
@@ -196,7 +195,7 @@ func (g *Gateway) reconfigured() {
 func (g *Gateway) serverOfToken(token string) (string, bool) {
 	snapshot := g.catalog.Snapshot()
 	key, err := snapshot.Authenticate(token)
-	return key.Owner, err == nil && key.Kind == store.ConnectorKey && snapshot.Servers[key.Owner].Spec.Transport == config.TransportTunnel
+	return key.Owner, err == nil && key.Kind == store.ConnectorKey && snapshot.Servers[key.Owner].Spec.Tunnelled()
 }
 
 func (g *Gateway) connectorChanged(name string) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
@@ -150,5 +151,8 @@ func Keep(body []byte, limit config.Size) store.Body {
 // Storable replaces what PostgreSQL refuses in text, since one such row would
 // fail its whole group. Valid JSON has none of it.
 func Storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	if !utf8.ValidString(text) { // ToValidUTF8 is many times slower to find that out
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return strings.ReplaceAll(text, "\x00", "\uFFFD")
 }

@@ -74,10 +74,7 @@ func (m *Menu) guidanceOn(server *Server) string {
 // functionsFrom names a server's functions: by their prefix, if that tells them from the others.
 func (m *Menu) functionsFrom(server *Server) string {
 	var names []string
-	prefix, distinctive := server.Name+prefixSeparator, true
-	if server.Spec.Prefix != nil {
-		prefix = *server.Spec.Prefix + prefixSeparator
-	}
+	prefix, distinctive := server.prefix()+prefixSeparator, true
 	for _, t := range m.Tools() {
 		own := t.Ref.Server == server.Name
 		if distinctive = distinctive && own == strings.HasPrefix(t.Function, prefix); own {

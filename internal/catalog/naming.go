@@ -90,12 +90,9 @@ type claim struct {
 	stem string
 }
 
-func prefixOf(server store.Server) string {
-	if server.Spec.Prefix != nil {
-		return *server.Spec.Prefix
-	}
-	return server.Name
-}
+func prefixOf(server store.Server) string { return server.Spec.PrefixOr(server.Name) }
+
+func (s *Server) prefix() string { return s.Spec.PrefixOr(s.Name) }
 
 func dirtiness(name string) int {
 	if illegalRun.MatchString(name) {

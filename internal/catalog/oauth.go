@@ -7,7 +7,7 @@ import (
 
 // OAuthTarget returns what the endpoint's tokens are for, if its credential takes any.
 func (e Endpoint) OAuthTarget() (oauth.Target, bool) {
-	target := oauth.Target{Server: e.Server, MCP: e.Kind == "" || e.Kind == config.KindMCP, Credential: e.Credential, CredentialName: e.CredentialName}
+	target := oauth.Target{Server: e.Server, MCP: config.Server{Kind: e.Kind}.SpeaksMCP(), Credential: e.Credential, CredentialName: e.CredentialName}
 	if !e.Tunnelled {
 		target.URL = e.URL
 	}

@@ -53,10 +53,3 @@ func newPrompts(servers []*Server) *Prompts {
 	}
 	return p
 }
-
-func (s *Server) prefix() string {
-	if s.Spec.Prefix != nil {
-		return *s.Spec.Prefix
-	}
-	return s.Name
-}

@@ -117,6 +117,14 @@ type Wording struct {
 // Tunnelled reports whether the server is reached through a connector.
 func (s Server) Tunnelled() bool { return s.Transport == TransportTunnel }
 
+// PrefixOr returns what the server's functions begin with, given its name.
+func (s Server) PrefixOr(name string) string {
+	if s.Prefix != nil {
+		return *s.Prefix
+	}
+	return name
+}
+
 // Imports reports whether the server brings an OpenAPI spec.
 func (s Server) Imports() bool { return s.OpenAPI != "" || s.OpenAPIText != "" }
 

@@ -20,7 +20,7 @@ import (
 func Check(server config.Server) []fault.Detail {
 	found := problems(fault.Under(checkHeaders(server.Headers), "headers"))
 	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
-		if (server.Kind == "" || server.Kind == config.KindMCP) && OfMCP(name) {
+		if server.SpeaksMCP() && OfMCP(name) {
 			found.add(at("headers", name), "belongs to MCP itself, and the gateway sets it")
 		}
 	}

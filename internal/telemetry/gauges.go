@@ -9,7 +9,6 @@ import (
 
 	"toolgate/internal/call"
 	"toolgate/internal/catalog"
-	"toolgate/internal/config"
 	"toolgate/internal/conversation"
 	"toolgate/internal/replica"
 	"toolgate/internal/store"
@@ -87,7 +86,7 @@ func (g *gauges) Collect(metrics chan<- prometheus.Metric) {
 		if !server.Disabled {
 			s.flag(g.up, server.Connection.Health().Online, name)
 		}
-		if server.Spec.Transport == config.TransportTunnel {
+		if server.Spec.Tunnelled() {
 			s.set(g.connectors, int64(len(g.Hub.Connectors(name))), name)
 		}
 	}

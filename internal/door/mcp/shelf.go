@@ -68,18 +68,11 @@ func (x *exchange) answerShelf(m mcpwire.Message) (mcpwire.Message, bool) {
 
 // list answers in one page, as for tools.
 func (x *exchange) list(m mcpwire.Message, member string, definitions []rawjson.Object) mcpwire.Message {
-	if m.Params.Text("cursor") != "" {
-		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "The gateway gave out no such cursor."))
-	}
 	listed := make([]jsontext.Value, len(definitions))
 	for i, definition := range definitions {
 		listed[i] = definition.JSON()
 	}
-	result := rawjson.Object{}.With(member, rawjson.Array(listed...))
-	if x.revision.Modern() {
-		result = uncached(result)
-	}
-	return x.success(m, result)
+	return x.onePage(m, member, rawjson.Array(listed...))
 }
 
 func (x *exchange) getPrompt(m mcpwire.Message) (mcpwire.Message, bool) {

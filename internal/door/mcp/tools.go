@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"toolgate/internal/call"
 	"toolgate/internal/fault"
 	"toolgate/internal/gate"
@@ -12,16 +14,20 @@ import (
 	"toolgate/internal/tool"
 )
 
-// listTools answers in one page, since some clients never ask for a second.
 func (x *exchange) listTools(m mcpwire.Message) mcpwire.Message {
-	if m.Params.Text("cursor") != "" {
-		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "The gateway gave out no such cursor."))
-	}
 	menu, err := x.menu(x.request.Context(), x.Catalog.Snapshot())
 	if err != nil {
 		return failure(m, x.wireError(err))
 	}
-	result := rawjson.Object{}.With("tools", menu.ListedJSON(x.revision))
+	return x.onePage(m, "tools", menu.ListedJSON(x.revision))
+}
+
+// onePage answers with a whole list, since some clients never ask for a second page.
+func (x *exchange) onePage(m mcpwire.Message, member string, list jsontext.Value) mcpwire.Message {
+	if m.Params.Text("cursor") != "" {
+		return failure(m, mcpwire.Errorf(mcpwire.CodeInvalidParams, "The gateway gave out no such cursor."))
+	}
+	result := rawjson.Object{}.With(member, list)
 	if x.revision.Modern() {
 		result = uncached(result)
 	}
