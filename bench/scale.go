@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -53,9 +54,35 @@ func measureScale(ctx context.Context, r *rig, o options) (string, error) {
 	if err := runRounds(ctx, r, lanes, o.finer()); err != nil {
 		return "", err
 	}
-	_, err = checkLog(ctx, large, lanes, "direct")
+	if _, err := checkLog(ctx, large, lanes, "direct"); err != nil {
+		return "", err
+	}
+	changes, err := measureChanges(ctx, &steadyLoad{gateway: large, key: key}, o)
 	headings := []string{"Case", "Calls a second", "Ratio to empty (range)", "CPU µs a call", "p50 µs, one client", "Ready in ms", "Idle MiB"}
-	return table(headings, [][]string{append(lanes[0].row(), starts[0]...), append(lanes[1].row(), starts[1]...)}), err
+	return table(headings, [][]string{append(lanes[0].row(), starts[0]...), append(lanes[1].row(), starts[1]...)}) + "\n" + changes, err
+}
+
+// measureChanges times changes of one right, and the calls beside them.
+func measureChanges(ctx context.Context, load *steadyLoad, o options) (string, error) {
+	var changes []float64
+	calls, err := load.during(ctx, func() error {
+		for n := range 4 * o.rounds {
+			right := fmt.Sprintf(`{"tool":"direct/echo","right":%q}`, []string{"allow", "deny"}[n%2])
+			took, err := timed(func() error {
+				return load.gateway.request(ctx, load.gateway.adminKey, "PATCH /agents/agent-0/grants", right, http.StatusOK, &struct{}{})
+			})
+			if err != nil {
+				return err
+			}
+			changes = append(changes, 1e3*took.Seconds())
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return table([]string{"In the large installation", "Number", "Median ms", "p99 ms", "Worst ms"},
+		[][]string{latencyRow("A change of one right", changes), latencyRow("A call beside those", calls)}), nil
 }
 
 // measureStart returns the median time of a start, and the memory at rest after it.
@@ -83,5 +110,5 @@ func scaleConfig(upstream, key string, tools int) string {
 	for n := range tools / toolsPerAgent {
 		fmt.Fprintf(&agents, "  agent-%d: {key: %q, grants: {server-%d/*: allow}}\n", n, secret.NewToken("tg_"), n%(tools/toolsPerServer))
 	}
-	return fmt.Sprintf("version: 1\nservers:\n  direct: {url: %q, only: [echo]}\n%sagents:\n  bench: {key: %q, grants: {direct/*: allow%s}}\n%s", upstream, &servers, key, &grants, &agents)
+	return fmt.Sprintf("version: 1\nservers:\n  direct: {url: %q}\n%sagents:\n  bench: {key: %q, grants: {direct/*: allow%s}}\n%s", upstream, &servers, key, &grants, &agents)
 }
