@@ -6,16 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/catalog"
 	"toolgate/internal/config"
 	"toolgate/internal/fault"
-	"toolgate/internal/rawjson"
-	"toolgate/internal/secret"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
 )
@@ -87,7 +81,9 @@ func (e *edit) apply(document config.Document, prune bool) error {
 		func() error {
 			return pruneFrom(e, prune, "credential", e.stored.Credentials, document.Credentials, e.tx.DeleteCredential)
 		},
-		func() error { return catalog.NameFunctions(e.tx) },
+	}
+	if len(document.Servers) > 0 || document.Settings != nil { // it reads every tool, while calls wait to be logged
+		steps = append(steps, func() error { return catalog.NameFunctions(e.tx) })
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -104,15 +100,6 @@ func (e *edit) pruneServers(prune bool, kept map[string]config.Server) error {
 		return err
 	}
 	return e.tx.DeleteServers(gone...)
-}
-
-func (e *edit) readKeys() error {
-	keys, err := e.tx.Keys()
-	e.keyByHash, e.keysByOwner = make(map[string]store.Key, len(keys)), map[string][]store.Key{}
-	for _, key := range keys {
-		e.keyByHash[key.Hash], e.keysByOwner[key.Owner] = key, append(e.keysByOwner[key.Owner], key)
-	}
-	return err
 }
 
 func (e *edit) putSettings(settings *config.Settings) error {
@@ -175,71 +162,12 @@ func (e *edit) putAgent(name string, spec config.Agent) error {
 	return errors.Join(err, botErr, e.note("agent", name, existed, stored, spec, rekeyed || newBot))
 }
 
-// declareKey makes token the key that its owner's spec stands for, in place of
-// the one before. It reports whether that changed anything.
-func (e *edit) declareKey(kind store.KeyKind, owner, token string, path ...string) (bool, error) {
-	if token == "" {
-		return false, nil
-	}
-	if known, found := e.keyByHash[secret.Hash(token)]; found {
-		switch {
-		case known.Lapsed():
-			e.warn("it was rotated, and no longer works; put the new one here", path...)
-		case !known.Live():
-			e.warn("it was revoked, and stays so; choose a new one", path...)
-		case known.Kind != kind || known.Owner != owner:
-			e.refuse(fmt.Sprintf("it is in use as the key %s; choose another", known.ID), path...)
-		case known.Rotated():
-			e.warn("it was rotated, and still ends at "+known.EndsAt.UTC().Format(time.RFC3339)+"; put the new one here", path...)
-		}
-		return false, nil
-	}
-	if key, err := e.service.Catalog.Snapshot().Authenticate(token); err == nil && key.Kind == store.AdminKey {
-		e.refuse("it is the gateway's admin key; choose another", path...)
-		return false, nil
-	}
-	for _, k := range e.keysByOwner[owner] {
-		if k.Declared && k.Kind == kind {
-			if err := e.tx.RevokeKey(k.ID, time.Now()); err != nil {
-				return false, err
-			}
-		}
-	}
-	key := newKey(kind, owner, token)
-	key.Declared = true
-	return true, e.tx.AddKey(key)
-}
-
 func (e *edit) warn(message string, path ...string) {
 	e.warnings = append(e.warnings, fault.Detail{Path: path, Message: message}.String())
 }
 
 func (e *edit) refuse(message string, path ...string) {
 	e.problems = append(e.problems, fault.Detail{Path: path, Message: message})
-}
-
-// note tells the caller and the audit trail what became of an object. Its specs hold no secret.
-func (e *edit) note(kind, name string, existed bool, before, after any, rekeyed bool) error {
-	action, old := Updated, encode(before)
-	if !existed {
-		action, old = Created, nil
-	}
-	detail := rawjson.Diff(old, encode(after))
-	if rekeyed {
-		detail += SecretSet + "\n"
-	}
-	if detail == "" {
-		action = Unchanged
-	}
-	change := Change{Kind: kind, Name: name, Action: action}
-	if action == Updated {
-		change.Diff = detail
-	}
-	e.changes = append(e.changes, change)
-	if action == Unchanged {
-		return nil
-	}
-	return e.tx.Audit(e.actor, kind+"."+action, name, detail)
 }
 
 func inOrder[T any](objects map[string]T, do func(string, T) error) error {
@@ -262,12 +190,4 @@ func pruneFrom[Stored, Spec any](e *edit, prune bool, kind string, stored map[st
 		e.changes = append(e.changes, Change{Kind: kind, Name: name, Action: Deleted})
 		return errors.Join(remove(name), e.tx.Audit(e.actor, kind+"."+Deleted, name, ""))
 	})
-}
-
-// same compares specs as they would be stored.
-func same[T any](a, b T) bool { return slices.Equal(encode(a), encode(b)) }
-
-func encode(spec any) jsontext.Value {
-	encoded, _ := json.Marshal(spec, json.Deterministic(true)) // a spec that does not encode is refused when stored
-	return encoded
 }

@@ -62,13 +62,8 @@ func (s *Snapshot) gapAt(agent *Agent, ref tool.Ref) (cause, message string) {
 
 // opensAny reports whether the grants open a tool or, for SERVER/*, any of the server's.
 func opensAny(grants policy.Grants, ref tool.Ref) bool {
-	if ref.Name != tool.Every {
-		return grants.Offers(ref)
+	if ref.Name == tool.Every {
+		return grants.Reach(ref.Server)
 	}
-	for granted := range grants {
-		if granted.Server == ref.Server && grants.Offers(granted) {
-			return true
-		}
-	}
-	return false
+	return grants.Offers(ref)
 }
