@@ -5,7 +5,6 @@ import (
 	"encoding"
 	"maps"
 	"os"
-	"strings"
 	"testing"
 
 	"toolgate/internal/fault"
@@ -81,11 +80,7 @@ func FuzzHeaderLinesReadBack(f *testing.F) {
 		if err != nil {
 			return
 		}
-		var lines strings.Builder
-		for name, value := range headers {
-			lines.WriteString(name + ": " + value + "\n")
-		}
-		if again, err := ParseHeaders(lines.String()); err != nil || !maps.Equal(again, headers) {
+		if again, err := ParseHeaders(FormatHeaders(headers)); err != nil || !maps.Equal(again, headers) {
 			t.Errorf("%q read back as %q: %v", headers, again, err)
 		}
 	})

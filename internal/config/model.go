@@ -1,10 +1,6 @@
 package config
 
-import (
-	"cmp"
-	"errors"
-	"strings"
-)
+import "cmp"
 
 // The providers of models.
 const (
@@ -51,22 +47,4 @@ type Voice struct {
 // Of returns the name that is given for a kind of model.
 func (v Voice) Of(kind string) string {
 	return map[string]string{ModelTranscription: v.Transcription, ModelSpeech: v.Speech}[kind]
-}
-
-// ParseHeaders reads lines of "Name: value", as a form or a flag gives them.
-func ParseHeaders(text string) (map[string]string, error) {
-	headers := map[string]string{}
-	for line := range strings.Lines(text) {
-		name, value, found := strings.Cut(strings.TrimSpace(line), ":")
-		switch _, repeated := headers[name]; {
-		case !found && name == "":
-		case !found:
-			return nil, errors.New(`write each header as "Name: value"`)
-		case repeated:
-			return nil, errors.New("a header is given twice; keep one")
-		default:
-			headers[name] = strings.TrimSpace(value)
-		}
-	}
-	return headers, nil
 }

@@ -3,10 +3,8 @@ package models
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"toolgate/internal/admin"
 	"toolgate/internal/config"
@@ -20,13 +18,9 @@ const formID = "model"
 // formOf leaves a preset's usual address out, so that choosing another preset moves the model.
 func formOf(spec config.Model) *ui.Form {
 	preset := presetOf(spec)
-	var headers strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(spec.Headers)) {
-		headers.WriteString(name + ": " + spec.Headers[name] + "\n")
-	}
 	form := ui.NewForm(formID, "preset", preset.id, "model", spec.Model, "title", spec.Title,
 		"kind", spec.Kind, "voice", spec.Voice, "language", spec.Language,
-		"credential", spec.Credential, "headers", headers.String(), "ca", spec.CA)
+		"credential", spec.Credential, "headers", config.FormatHeaders(spec.Headers), "ca", spec.CA)
 	if spec.URL != preset.url {
 		form.Values.Set("url", spec.URL)
 	}

@@ -5,11 +5,9 @@
 package toolform
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -80,20 +78,11 @@ func (w writer) request(prefix string, r config.Request) {
 	if isText(r.Encoding) {
 		body = rawjson.Unquote(r.Body)
 	}
-	w.set(prefix, "method", r.Method, "path", r.Path, "headers", WriteHeaders(r.Headers), "body", body, "encoding", r.Encoding)
+	w.set(prefix, "method", r.Method, "path", r.Path, "headers", config.FormatHeaders(r.Headers), "body", body, "encoding", r.Encoding)
 }
 
 // isText reports whether a body is typed as it is sent, and not as JSON.
 func isText(encoding string) bool { return encoding == "text" || encoding == "xml" }
-
-// WriteHeaders puts each header on a line, as HTTP does.
-func WriteHeaders(headers map[string]string) string {
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		lines = append(lines, name+": "+headers[name])
-	}
-	return strings.Join(lines, "\n")
-}
 
 func choice(yes *bool) string {
 	if yes == nil {

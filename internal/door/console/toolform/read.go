@@ -100,9 +100,9 @@ func (r *Reading) job() {
 
 func (r *Reading) request(prefix string) config.Request {
 	request := config.Request{Method: r.text(prefix + "method"), Path: r.text(prefix + "path"), Encoding: r.text(prefix + "encoding")}
-	var problem *Problem
-	if request.Headers, problem = ReadHeaders(r.typed(prefix + "headers")); problem != nil {
-		r.Problems[prefix+"headers"] = *problem
+	var err error
+	if request.Headers, err = config.ParseHeaders(r.typed(prefix + "headers")); err != nil {
+		r.Problems[prefix+"headers"] = HeaderProblem(err)
 	}
 	if !isText(request.Encoding) {
 		request.Body = r.json(prefix + "body")
@@ -112,24 +112,16 @@ func (r *Reading) request(prefix string) config.Request {
 	return request
 }
 
-// ReadHeaders reads what [WriteHeaders] writes.
-func ReadHeaders(text string) (headers map[string]string, _ *Problem) {
-	seen := map[string]bool{}
-	for i, line := range strings.Split(text, "\n") {
-		name, value, found := strings.Cut(line, ":")
-		switch name = strings.TrimSpace(name); {
-		case name == "" && !found:
-			continue
-		case name == "" || !found:
-			return nil, &Problem{NotHeader, i + 1}
-		case seen[strings.ToLower(name)]:
-			return nil, &Problem{SameHeader, i + 1}
-		case headers == nil:
-			headers = map[string]string{}
-		}
-		headers[name], seen[strings.ToLower(name)] = strings.TrimSpace(value), true
+// HeaderProblem returns the problem that an error of [config.ParseHeaders] stands for.
+func HeaderProblem(err error) Problem {
+	bad, ok := errors.AsType[*config.HeaderError](err)
+	switch {
+	case !ok:
+		return Problem{NotHeader, 1}
+	case bad.Repeated:
+		return Problem{SameHeader, bad.Line}
 	}
-	return headers, nil
+	return Problem{NotHeader, bad.Line}
 }
 
 func (r *Reading) typed(field string) string {

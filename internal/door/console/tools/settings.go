@@ -20,7 +20,7 @@ func ticked(on bool) string {
 func showSettings(v *ui.Visit, s server) error {
 	form := ui.NewForm("server", "title", s.Title, "description", s.Description, "transport", s.Transport,
 		"url", s.URL, "credential", s.Credential, "review", ticked(s.Review), "log", s.Log,
-		"headers", toolform.WriteHeaders(s.Headers), "health", s.Health, "sampling", ticked(s.Sampling))
+		"headers", config.FormatHeaders(s.Headers), "health", s.Health, "sampling", ticked(s.Sampling))
 	if s.CallsInFlight > 0 {
 		form.Values.Set("calls_in_flight", strconv.Itoa(s.CallsInFlight))
 	}
@@ -44,9 +44,9 @@ func showSettingsForm(v *ui.Visit, s server, form *ui.Form) error {
 
 func saveSettings(v *ui.Visit, s server) error {
 	form := v.Form("server")
-	headers, problem := toolform.ReadHeaders(form.Text("headers"))
-	if problem != nil {
-		failField(v.Ctx, form, "headers", *problem)
+	headers, err := config.ParseHeaders(form.Text("headers"))
+	if err != nil {
+		failField(v.Ctx, form, "headers", toolform.HeaderProblem(err))
 	}
 	inFlight, err := strconv.Atoi(cmp.Or(form.Text("calls_in_flight"), "0"))
 	if err != nil || inFlight < 0 {
