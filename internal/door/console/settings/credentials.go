@@ -13,6 +13,9 @@ import (
 	"toolgate/internal/fault"
 )
 
+// carrierField is named as its key is, so that a refusal finds it.
+const carrierField = "name"
+
 func credentialPath(name string) string { return credentialsPath + ui.Path(name) }
 
 func showCredentials(v *ui.Visit, form *ui.Form) error {
@@ -44,7 +47,7 @@ func editCredential(v *ui.Visit) error {
 	if err != nil {
 		return err
 	}
-	form := ui.NewForm("credential", append(ui.OAuthValues(stored.Credential), "type", stored.Type, "username", stored.Username, "name", stored.Name)...)
+	form := ui.NewForm("credential", ui.CredentialValues(stored.Credential, carrierField)...)
 	if v.Request.Method == http.MethodPost {
 		form = v.Form("credential")
 		_, err := v.Admin.PutCredential(v.Ctx, admin.Put[admin.Credential]{Name: stored.ID, Body: admin.Credential{Credential: credentialIn(form)}})
@@ -75,7 +78,7 @@ func deleteCredential(v *ui.Visit) error {
 }
 
 func credentialIn(form *ui.Form) config.Credential {
-	return form.TypedCredential("name").WithSecret(secretIn(form))
+	return form.TypedCredential(carrierField).WithSecret(secretIn(form))
 }
 
 func refuseCredential(v *ui.Visit, form *ui.Form, err error) error {
@@ -92,13 +95,6 @@ func refuseCredential(v *ui.Visit, form *ui.Form, err error) error {
 		}
 		return "secret"
 	})
-}
-
-func typeOptions(ctx context.Context) (options []ui.Option) {
-	for _, name := range []string{config.CredentialBearer, config.CredentialBasic, config.CredentialHeader, config.CredentialQuery, config.CredentialOAuth} {
-		options = append(options, ui.Option{Value: name, Label: words.T(ctx, "settings.credential_type."+name)})
-	}
-	return options
 }
 
 func usersOf(ctx context.Context, credential admin.Credential) string {

@@ -13,6 +13,39 @@ import (
 // makeCredential is the choice of a new credential. No credential can have it as its name.
 const makeCredential = "+"
 
+// A CredentialForm is what differs between the places that show [Form.CredentialFields].
+type CredentialForm struct {
+	// Carrier names the field of the header or the parameter.
+	Carrier                 string
+	SecretLabel, SecretHint string
+	// OAuth offers the type that only servers take.
+	OAuth bool
+}
+
+func (c CredentialForm) types(ctx context.Context) (options []Option) {
+	types := []string{config.CredentialBearer, config.CredentialBasic, config.CredentialHeader, config.CredentialQuery}
+	if c.OAuth {
+		types = append(types, config.CredentialOAuth)
+	}
+	for _, name := range types {
+		options = append(options, Option{Value: name, Label: CredentialType(ctx, name)})
+	}
+	return options
+}
+
+// CredentialType words the type of a credential.
+func CredentialType(ctx context.Context, name string) string {
+	return words.T(ctx, "credential.types."+name)
+}
+
+// CredentialValues returns what [Form.TypedCredential] reads back, in pairs of a name and a value.
+func CredentialValues(c config.Credential, carrier string) []string {
+	return []string{
+		"type", c.Type, "username", c.Username, carrier, c.Name,
+		"client_id", c.ClientID, "token_url", c.TokenURL, "scopes", strings.Join(c.Scopes, " "), "issuer", c.Issuer, "resource", c.Resource,
+	}
+}
+
 // Credentials returns the choices of a credential: none, and each stored one.
 func (v *Visit) Credentials() ([]Option, error) {
 	page, err := v.Admin.Credentials(v.Ctx, Everything())

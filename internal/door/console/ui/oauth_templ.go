@@ -9,15 +9,10 @@ package ui
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import (
-	"strings"
+import "toolgate/internal/door/console/words"
 
-	"toolgate/internal/config"
-	"toolgate/internal/door/console/words"
-)
-
-// OAuthFields are those of an oauth credential but its secret, and are shown when that type is chosen.
-func (f *Form) OAuthFields() templ.Component {
+// oauthFields are those of an oauth credential but its secret, and are shown when that type is chosen.
+func (f *Form) oauthFields() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -41,7 +36,7 @@ func (f *Form) OAuthFields() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(words.T(ctx, "oauth.field.lead"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/oauth.templ`, Line: 13, Col: 59}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/oauth.templ`, Line: 8, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -77,11 +72,6 @@ func (f *Form) OAuthFields() templ.Component {
 		}
 		return nil
 	})
-}
-
-// OAuthValues returns a credential as [Form.OAuthFields] shows it, in pairs of a name and a value.
-func OAuthValues(c config.Credential) []string {
-	return []string{"client_id", c.ClientID, "token_url", c.TokenURL, "scopes", strings.Join(c.Scopes, " "), "issuer", c.Issuer, "resource", c.Resource}
 }
 
 var _ = templruntime.GeneratedTemplate

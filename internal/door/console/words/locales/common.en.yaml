@@ -35,11 +35,13 @@ credential:
   none: None
   new: Make a new one…
   type: How to sign in
-  bearer: Bearer token
-  basic: User and password
-  header: A header
-  query: A query parameter
-  username: User
+  types:
+    bearer: Bearer token
+    basic: Username and password
+    header: Key in a header
+    query: Key in the address
+    oauth: OAuth
+  username: Username
   carrier: Header or parameter
   secret: Secret
   secret_needed: type it in; a credential with no password is made in Settings

@@ -37,10 +37,12 @@ credential:
   none: Не нужны
   new: Добавить учётные данные…
   type: Способ входа
-  bearer: Bearer-токен
-  basic: Логин и пароль
-  header: Заголовок
-  query: Параметр запроса
+  types:
+    bearer: Токен Bearer
+    basic: Логин и пароль
+    header: Ключ в заголовке
+    query: Ключ в адресе
+    oauth: OAuth
   username: Логин
   carrier: Имя заголовка или параметра
   secret: Секрет

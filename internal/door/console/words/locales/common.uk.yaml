@@ -37,10 +37,12 @@ credential:
   none: Не потрібні
   new: Додати облікові дані…
   type: Спосіб входу
-  bearer: Bearer-токен
-  basic: Логін і пароль
-  header: Заголовок
-  query: Параметр запиту
+  types:
+    bearer: Токен Bearer
+    basic: Логін і пароль
+    header: Ключ у заголовку
+    query: Ключ в адресі
+    oauth: OAuth
   username: Логін
   carrier: Назва заголовка чи параметра
   secret: Секрет

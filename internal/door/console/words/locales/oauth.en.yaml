@@ -30,8 +30,6 @@ oauth:
     client_id: Client ID
     client_id_hint: If you have registered the gateway with the provider. The client's secret, if it has one, goes below.
 settings:
-  credential_type:
-    oauth: OAuth
   action:
     credential_signed_in: Signed in to a server
     credential_signed_out: Signed out of a server

@@ -30,8 +30,6 @@ oauth:
     client_id: ID клиента
     client_id_hint: Если вы зарегистрировали шлюз у провайдера. Секрет клиента, если он есть, введите ниже.
 settings:
-  credential_type:
-    oauth: OAuth
   action:
     credential_signed_in: Выполнен вход в сервер
     credential_signed_out: Выполнен выход из сервера

@@ -30,8 +30,6 @@ oauth:
     client_id: ID клієнта
     client_id_hint: Якщо ви зареєстрували шлюз у провайдера. Секрет клієнта, якщо він є, введіть нижче.
 settings:
-  credential_type:
-    oauth: OAuth
   action:
     credential_signed_in: Виконано вхід до сервера
     credential_signed_out: Виконано вихід із сервера

@@ -83,11 +83,6 @@ settings:
     send_test: Send a test
     delivered: Sent
     undelivered: Failed
-  credential_type:
-    bearer: Bearer token
-    basic: Username and password
-    header: Key in a header
-    query: Key in the address
   credentials:
     lead: How the gateway signs in to your servers. Agents never see these.
     none: No credentials yet
@@ -98,9 +93,6 @@ settings:
     email: email notices
     new: New credential
     new_lead: The secret is stored encrypted. It can be replaced, but nobody can read it back.
-    type: Type
-    username: Username
-    carrier: Header or parameter
     secret: Token, password or key
     keep_hint: Leave it empty to keep the stored one.
     taken: is taken; choose another
