@@ -13,12 +13,30 @@ import (
 func list(v *ui.Visit) error { return showList(v, ui.NewForm("agent")) }
 
 func showList(v *ui.Visit, form *ui.Form) error {
-	agents, err := v.Admin.Profiles(v.Ctx, struct{}{})
+	all, err := v.Admin.Profiles(v.Ctx, struct{}{})
 	if err != nil {
 		return err
 	}
-	page := ui.Page{Title: words.T(v.Ctx, "nav.agents"), Section: section, Source: section, Status: form.Status()}
-	return v.Show(page, listPage(agents, form, v.Manages()))
+	manages, listing := v.Manages(), ui.NewListing(section, v.Request.URL.Query())
+	agents, pager := ui.List[admin.Profile]{Parameter: "page", Urgency: urgency, Texts: func(agent admin.Profile) []string {
+		if manages {
+			return []string{agent.Title, agent.Description, agent.Handle}
+		}
+		return []string{agent.Title, agent.Description}
+	}}.Cut(listing, all)
+	page := ui.Page{Title: words.T(v.Ctx, "nav.agents"), Section: section, Source: listing.Address(), Status: form.Status()}
+	return v.Show(page, listPage(listing, agents, pager, form, manages))
+}
+
+// urgency puts an agent that can use none of its tools before one that lacks some.
+func urgency(agent admin.Profile) int {
+	switch {
+	case agent.Stranded:
+		return 2
+	case agent.Unavailable > 0:
+		return 1
+	}
+	return 0
 }
 
 func add(v *ui.Visit) error {

@@ -12,31 +12,71 @@ import (
 	"toolgate/internal/store"
 )
 
+const revokedParameter = "revoked_page"
+
 type keysTab struct {
 	form                    *ui.Form
 	made                    admin.Key
 	gateway                 *url.URL
-	admins, others, revoked []admin.Key
+	listing                 *ui.Listing
+	admins, others, revoked keyPage
+	// revokedAsked says that the address names a page of the revoked keys, which are else folded.
+	revokedAsked bool
 }
+
+type keyPage struct {
+	keys []admin.Key
+	ui.Pager
+}
+
+// keyListing goes along in the address of a key's pages, so that they lead back to the same search.
+func keyListing(v *ui.Visit) *ui.Listing { return ui.NewListing(keysPath, v.Request.URL.Query()) }
 
 func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
 	all, err := v.Admin.Keys(v.Ctx, ui.Everything())
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(all.Items, func(a, b admin.Key) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	tab := keysTab{form: form, made: made, gateway: v.Gateway()}
+	// The keys of one file are made at one moment.
+	slices.SortStableFunc(all.Items, func(a, b admin.Key) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.Owner, b.Owner))
+	})
+	var admins, others, revoked []admin.Key
 	for _, key := range all.Items {
 		switch {
 		case key.RevokedAt != nil:
-			tab.revoked = append(tab.revoked, key)
+			revoked = append(revoked, key)
 		case key.Kind == store.AdminKey:
-			tab.admins = append(tab.admins, key)
+			admins = append(admins, key)
 		default:
-			tab.others = append(tab.others, key)
+			others = append(others, key)
 		}
 	}
+	tab := keysTab{form: form, made: made, gateway: v.Gateway(), listing: keyListing(v)}
+	tab.admins = tab.cut(admins, "admin_page", "admin-keys")
+	tab.others = tab.cut(others, "page", "other-keys")
+	tab.revoked = tab.cut(revoked, revokedParameter, "revoked-keys")
+	tab.revokedAsked = v.Request.URL.Query().Has(revokedParameter)
 	return showTab(v, keysPath, form.Status(), keys(tab))
+}
+
+func (tab keysTab) cut(all []admin.Key, parameter, anchor string) (page keyPage) {
+	page.keys, page.Pager = ui.List[admin.Key]{
+		Parameter: parameter, Anchor: anchor, Urgency: keyUrgency,
+		Texts: func(key admin.Key) []string { return []string{key.Name, key.Owner, key.ID, key.Maker} },
+	}.Cut(tab.listing, all)
+	return page
+}
+
+// keyUrgency lifts the rotated keys that are about to end, led by those that connectors still use.
+func keyUrgency(key admin.Key) int {
+	switch {
+	case key.RevokedAt != nil || key.EndsAt == nil:
+		return 0
+	case key.Connectors == 0:
+		return 1
+	}
+	return 2
 }
 
 func makeKey(v *ui.Visit) error {
@@ -75,10 +115,10 @@ func showRotation(v *ui.Visit, form *ui.Form) error {
 		return err
 	}
 	if !key.Rotatable() {
-		return v.Redirect(keysPath, words.T(v.Ctx, "settings.keys.not_rotatable"))
+		return v.Redirect(keyListing(v).Address(), words.T(v.Ctx, "settings.keys.not_rotatable"))
 	}
 	question := words.T(v.Ctx, "settings.keys.rotate_ask", "Name", keyTitle(key))
-	return v.Show(ui.Page{Title: question, Section: generalPath, Status: form.Status()}, rotation(question, key, form))
+	return v.Show(ui.Page{Title: question, Section: generalPath, Status: form.Status()}, rotation(question, key, form, keyListing(v)))
 }
 
 func rotateKey(v *ui.Visit) error {
@@ -102,14 +142,14 @@ func askToRevokeKey(v *ui.Visit) error {
 		return err
 	}
 	return ask(v, words.T(v.Ctx, "settings.keys.ask", "Name", keyTitle(key)), keyPurpose(v.Ctx, key)+". "+words.T(v.Ctx, "settings.keys.ask_hint"),
-		words.T(v.Ctx, "settings.keys.revoke"), keysPath)
+		words.T(v.Ctx, "settings.keys.revoke"), keyListing(v).Address())
 }
 
 func revokeKey(v *ui.Visit) error {
 	if _, err := v.Admin.RevokeKey(v.Ctx, admin.Identified{ID: v.Request.PathValue("id")}); err != nil {
 		return err
 	}
-	return v.Redirect(keysPath, words.T(v.Ctx, "settings.action.key_revoked"))
+	return v.Redirect(keyListing(v).Address(), words.T(v.Ctx, "settings.action.key_revoked"))
 }
 
 func keyTitle(key admin.Key) string { return cmp.Or(key.Name, key.Owner, key.ID) }

@@ -84,14 +84,14 @@ func showTab(v *ui.Visit, path string, status int, content templ.Component) erro
 	current := tabs[slices.IndexFunc(tabs, func(tab ui.Link) bool { return tab.Path == path })]
 	page := ui.Page{Title: current.Label, Section: generalPath, Status: status}
 	if v.Request.Method == http.MethodPost {
-		page.Source = path
+		page.Source = ui.NewListing(path, v.Request.URL.Query()).Address()
 	}
 	return v.Show(page, templ.Join(heading(path, tabs), content))
 }
 
 // ask answers with a page that asks before something is lost. It posts to its own address.
 func ask(v *ui.Visit, question, consequence, label, back string) error {
-	return v.Show(ui.Page{Title: question, Section: generalPath}, confirmation(question, consequence, label, v.Request.URL.EscapedPath(), back))
+	return v.Show(ui.Page{Title: question, Section: generalPath}, confirmation(question, consequence, label, v.Request.URL.RequestURI(), back))
 }
 
 // absorb is [ui.Form.Absorb] for a form whose fields are not named by their

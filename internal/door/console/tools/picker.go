@@ -58,7 +58,7 @@ func (p *picker) search() {
 	query, tag, only := p.form.Text("q"), p.form.Text("tag"), p.form.Text("show")
 	for i, o := range p.Operations {
 		wanted := (only != showTicked || p.ticked[i]) && (only != showSkipped || o.Skipped != "") && (tag == "" || slices.Contains(o.Tags, tag))
-		if wanted && (query == "" || matches(query, o.Name, o.Method, o.Path, o.Tool.Title, o.Tool.Description)) {
+		if wanted && (query == "" || ui.Matches(query, o.Name, o.Method, o.Path, o.Tool.Title, o.Tool.Description)) {
 			p.found = append(p.found, i)
 		}
 	}

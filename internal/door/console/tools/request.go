@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"toolgate/internal/admin"
 	"toolgate/internal/catalog"
@@ -30,12 +29,6 @@ func withDescribed(serve func(*ui.Visit, server) error) func(*ui.Visit) error {
 	})
 }
 
-// matches reports whether each word of a search is in one of the texts.
-func matches(search string, texts ...string) bool {
-	all := strings.ToLower(strings.Join(texts, " "))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(search)), func(word string) bool { return !strings.Contains(all, word) })
-}
-
 // opener returns the request with which a call of the tool begins.
 func opener(spec config.Tool) (method, path string) {
 	if spec.Start != nil {
@@ -49,7 +42,7 @@ func showRequests(v *ui.Visit, s server) error {
 	search, tools := v.Form("search"), s.spec().Tools
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(tools)), func(name string) bool {
 		method, path := opener(tools[name])
-		return !matches(search.Text("q"), name, method, path, tools[name].Title, tools[name].Description)
+		return !ui.Matches(search.Text("q"), name, method, path, tools[name].Title, tools[name].Description)
 	})
 	shown, next := cut(names, search.Text("cursor"))
 	return v.Show(s.page("", nil), requestsPage(s, search, shown, v.NextPage(next)))

@@ -272,7 +272,7 @@ func serverPage(s server, all agents, tools []admin.Tool, address, next string) 
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = card(s, all, address).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = card(s, all, address, true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

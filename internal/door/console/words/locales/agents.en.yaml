@@ -1,5 +1,6 @@
 agents:
   lead: Who calls your tools, and what each of them may do.
+  search: Find an agent
   none: No agents yet
   none_hint: Add one below, tick its skills and give it a key.
   none_hint_operator: They appear here once an admin adds them.
@@ -65,10 +66,8 @@ agents:
     in_flow: This agent has a flow, so a skill works only in the nodes where it is ticked too.
     search: Find a skill or a server
     only_granted: Only allowed
-    find: Find
     no_match: Nothing found
     no_match_hint: Try other words, or look through the whole list.
-    show_all: Show all
     none_hint: Skills appear here once a server is connected.
     connect: Connect a server
     offline: NOT RESPONDING

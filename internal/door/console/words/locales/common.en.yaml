@@ -17,10 +17,22 @@ ui:
   copy: Copy
   copy_what: "Copy: {{.What}}"
   copied: Copied.
+  previous_page: Previous page
   next_page: Next page
   home: To the start
   offline: The gateway is not answering. What you see may be out of date.
   not_sent: No answer came from the gateway. Check whether it went through before you try again.
+
+list:
+  find: Find
+  nothing_found: Nothing matches. Try fewer words.
+  show_all: Show all
+  range: "{{.From}}–{{.To}} of {{.All}}"
+  pages: "Pages: {{.List}}"
+  urgent:
+    one: "{{.Count}} needs attention, and comes first in the list."
+    other: "{{.Count}} need attention, and come first in the list."
+  to_urgent: Go to its start
 
 form:
   failed: That did not go through.

@@ -4,8 +4,6 @@ kinds:
   submit: Connect
   tab: Describe tools
   search: Search
-  find: Find
-  nothing_found: Nothing matches. Try fewer words.
   name:
     mcp: MCP
     api: HTTP API
@@ -189,7 +187,6 @@ kinds:
     skipped: 'Skipped: {{.Reason}}'
     replaces: replaces a tool
     replacing: An operation that is named like one of the server's tools replaces it. Its rights stay.
-    previous: Previous page
     add: Add the ticked
     none_ticked: Tick at least one operation.
     done:

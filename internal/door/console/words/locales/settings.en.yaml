@@ -137,6 +137,7 @@ settings:
     admin: Admin key
     name: Name of a new key
     admins: Admin keys
+    search: Find a key by its name, id, agent or server
     admins_lead: For the command line and the API. A key may do what its maker may, and is revoked when they lose that role.
     with_role: "Role: {{.Role}}"
     name_hint: What it is for. The audit trail shows this beside all that the key does.

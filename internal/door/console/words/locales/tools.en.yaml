@@ -3,6 +3,7 @@ tools:
   lead: Your servers, the tools that they offer, and who may use them.
   docs: Documentation
   saved: Saved.
+  search: Find a server
   empty: No servers yet
   empty_hint: Connect one below, and its tools will appear here.
   no_tools: No tools yet
@@ -30,6 +31,9 @@ tools:
       other: "{{.Count}} withheld"
     last_call: Last call
     used_by: Used by
+    more_agents:
+      one: "and {{.Count}} more agent"
+      other: "and {{.Count}} more agents"
     nobody: No agent yet
     count:
       one: "{{.Count}} tool"
@@ -110,6 +114,11 @@ tools:
     title: An agent's tools
     agent: Agent
     server: Server
+    type_in: Name or title
+    unknown: nothing has such a name or title
+    several:
+      one: "{{.Count}} matches; pick it below, or type more"
+      other: "{{.Count}} match; pick one below, or type more"
     all_servers: All servers
     show: Show
     tool: Tool

@@ -1,0 +1,53 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"toolgate/internal/door/console/ui"
+	"toolgate/internal/door/console/words"
+)
+
+const (
+	// mostInSelect is the longest list that is picked from a select. From a longer one, a name is typed.
+	mostInSelect = 200
+	// mostNamed bounds the agents that a card names, and the matches that a typed choice offers.
+	mostNamed = 10
+)
+
+// A choice is one field of the form that picks an agent and a server.
+type choice struct {
+	field   string
+	options []ui.Option
+	// matches are what the typed text could mean, if that is more than one.
+	matches []ui.Option
+}
+
+func (c *choice) typed() bool { return len(c.options) > mostInSelect }
+
+// resolve turns typed text into the name that it means: by the name, or else by
+// the whole title, or else by words. It fails the field unless exactly one fits.
+func (c *choice) resolve(ctx context.Context, form *ui.Form) {
+	text := form.Text(c.field)
+	if !c.typed() || text == "" {
+		return
+	}
+	for _, fits := range []func(ui.Option) bool{
+		func(o ui.Option) bool { return o.Value == text },
+		func(o ui.Option) bool { return strings.EqualFold(o.Label, text) },
+		func(o ui.Option) bool { return ui.Matches(text, o.Value, o.Label) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(c.options), func(o ui.Option) bool { return !fits(o) })
+		if len(found) == 1 {
+			form.Values.Set(c.field, found[0].Value)
+			return
+		}
+		if len(found) > 1 {
+			c.matches = found[:min(len(found), mostNamed)]
+			form.Fail(c.field, words.N(ctx, "tools.rights.several", len(found)))
+			return
+		}
+	}
+	form.Fail(c.field, words.T(ctx, "tools.rights.unknown"))
+}
