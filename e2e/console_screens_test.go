@@ -128,6 +128,7 @@ func TestConsoleScreensSuitEveryEyeHandAndWindow(t *testing.T) {
 	t.Parallel()
 	screens, wanted := busyConsole(t), regexp.MustCompile(*onlyScreens)
 	maps.Copy(screens, emptyConsole(t))
+	maps.Copy(screens, longLists(t))
 	maps.DeleteFunc(screens, func(name string, _ screen) bool { return !wanted.MatchString(name) })
 	widths, schemes, languages := []int64{laptop, phone}, []string{"light", "dark"}, []string{"en", "ru"}
 

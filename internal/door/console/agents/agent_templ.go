@@ -47,7 +47,7 @@ func listPage(listing *ui.Listing, agents []admin.Profile, pager ui.Pager, form 
 			}
 			ctx = templ.InitializeContext(ctx)
 			if manages && listing.Long() {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button main\" href=\"#new-agent\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"#new-agent\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

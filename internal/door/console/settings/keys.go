@@ -37,10 +37,8 @@ func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
 	if err != nil {
 		return err
 	}
-	// The keys of one file are made at one moment.
-	slices.SortStableFunc(all.Items, func(a, b admin.Key) int {
-		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.Owner, b.Owner))
-	})
+	// Stable, so that keys of one moment keep their places from page to page.
+	slices.SortStableFunc(all.Items, func(a, b admin.Key) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	var admins, others, revoked []admin.Key
 	for _, key := range all.Items {
 		switch {

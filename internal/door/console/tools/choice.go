@@ -20,6 +20,8 @@ const (
 type choice struct {
 	field   string
 	options []ui.Option
+	// problem says why the typed text picks nothing.
+	problem string
 	// matches are what the typed text could mean, if that is more than one.
 	matches []ui.Option
 }
@@ -27,7 +29,7 @@ type choice struct {
 func (c *choice) typed() bool { return len(c.options) > mostInSelect }
 
 // resolve turns typed text into the name that it means: by the name, or else by
-// the whole title, or else by words. It fails the field unless exactly one fits.
+// the whole title, or else by words. It has a problem unless exactly one fits.
 func (c *choice) resolve(ctx context.Context, form *ui.Form) {
 	text := form.Text(c.field)
 	if !c.typed() || text == "" {
@@ -45,9 +47,9 @@ func (c *choice) resolve(ctx context.Context, form *ui.Form) {
 		}
 		if len(found) > 1 {
 			c.matches = found[:min(len(found), mostNamed)]
-			form.Fail(c.field, words.N(ctx, "tools.rights.several", len(found)))
+			c.problem = words.N(ctx, "tools.rights.several", len(found))
 			return
 		}
 	}
-	form.Fail(c.field, words.T(ctx, "tools.rights.unknown"))
+	c.problem = words.T(ctx, "tools.rights.unknown")
 }

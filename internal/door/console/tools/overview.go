@@ -88,7 +88,7 @@ func urgency(s admin.Server) int {
 	return 0
 }
 
-// readCards reads a page of the servers, offline ones first, with the first pageSize of all their tools.
+// readCards reads a page of the servers, offline ones first. If it is the only page, it has the first pageSize of all their tools.
 func (o *overview) readCards(v *ui.Visit, all []admin.Server) error {
 	slices.SortStableFunc(all, func(a, b admin.Server) int { return cmp.Compare(outageOf(b), outageOf(a)) })
 	cards, pager := ui.List[admin.Server]{Parameter: "page", Urgency: urgency, Texts: func(s admin.Server) []string {
@@ -96,6 +96,9 @@ func (o *overview) readCards(v *ui.Visit, all []admin.Server) error {
 	}}.Cut(o.listing, all)
 	o.pager = pager
 	room := pageSize
+	if pager.Found > ui.ListSize { // reading a server's tools looks at every agent, so these cards only link to theirs
+		room = 0
+	}
 	for _, card := range cards {
 		if room > 0 && card.ToolCount > 0 {
 			var err error

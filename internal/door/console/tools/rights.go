@@ -31,7 +31,7 @@ func (r *rights) read(v *ui.Visit, listing *ui.Listing, all agents, servers []ad
 	}
 	slices.SortFunc(r.servers.options, func(a, b ui.Option) int { return strings.Compare(a.Label, b.Label) })
 	r.agents.resolve(v.Ctx, r.form)
-	if r.servers.resolve(v.Ctx, r.form); r.form.Failed() {
+	if r.servers.resolve(v.Ctx, r.form); r.unresolved() {
 		return nil
 	}
 	if !slices.ContainsFunc(all, func(o ui.Option) bool { return o.Value == r.agent() }) {
@@ -49,6 +49,8 @@ func (r *rights) read(v *ui.Visit, listing *ui.Listing, all agents, servers []ad
 	}
 	return err
 }
+
+func (r *rights) unresolved() bool { return r.agents.problem != "" || r.servers.problem != "" }
 
 func (r *rights) agent() string { return r.form.Text("agent") }
 
