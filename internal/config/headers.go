@@ -45,9 +45,9 @@ func ParseHeaders(text string) (headers map[string]string, _ error) {
 
 // FormatHeaders writes what [ParseHeaders] reads, in the order of the names.
 func FormatHeaders(headers map[string]string) string {
-	var lines []string
+	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		lines = append(lines, name+": "+headers[name])
+		lines.WriteString(name + ": " + headers[name] + "\n")
 	}
-	return strings.Join(lines, "\n")
+	return lines.String()
 }

@@ -24,7 +24,7 @@ func TestAnUntouchedFormKeepsEveryKey(t *testing.T) {
 		}
 	}
 	for _, p := range presets() {
-		specs = append(specs, config.Model{Provider: p.provider, URL: p.url, Model: "a", Headers: map[string]string{}})
+		specs = append(specs, config.Model{Provider: p.provider, URL: p.url, Model: "a"})
 	}
 	for _, spec := range specs {
 		if got := typed(t.Context(), formOf(spec)).Spec; !reflect.DeepEqual(got, spec) {
