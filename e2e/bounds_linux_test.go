@@ -27,6 +27,7 @@ const (
 	mib = 1 << 20
 
 	textFrame = `{"content":[{"type":"text","text":"…"}]}`
+	tooDeep   = "nested deeper than the limit of 10000 levels"
 )
 
 var ways = []way{inJSON, inEvents, inGzip, inOldSSE, inJSON.tunnelled(), inEvents.tunnelled(), inGzip.tunnelled(), inOldSSE.tunnelled(), onStdio}
@@ -114,12 +115,13 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 			contains(tr.t, tr.order(byREST), refusal)
 		})
 	}
-	for _, by := range ways {
-		// Depth is a bound of requests. A reply that no parser can read is none, so the call ends by its deadline at the latest.
+	for _, by := range append(ways, as1C) {
 		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
-			tr.setLimits(object{"call_timeout": "2s"})
-			tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"structuredContent":…}`, nested(8_000_000)) })
-			tr.buyer.call("shop__order", nil, tool.Unknown)
+			for _, depth := range []int{mcpwire.MaxDepth, 8_000_000} {
+				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"structuredContent":…}`, nested(depth)) })
+				contains(tr.t, tr.buyer.call("shop__order", nil, tool.Unknown).Text, tooDeep)
+				contains(tr.t, tr.order(byModern), "unknown", tooDeep)
+			}
 		})
 	}
 	caps.try(t, "a batch of millions", inJSON, func(tr *trial) {
@@ -196,6 +198,12 @@ func TestPastTheBoundsOfACatalog(t *testing.T) {
 				tr.relist(usual(mcpwire.MethodListTools))
 			})
 		}
+	}
+	for _, by := range []way{inJSON, inOldSSE, onStdio, as1C} {
+		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
+			contains(tr.t, tr.relist(func() io.Reader { return within(`{"tools":[…]}`, nested(8_000_000)) }).Reason, tooDeep)
+			tr.relist(usual(mcpwire.MethodListTools))
+		})
 	}
 	caps.try(t, "millions of tools/1C", as1C, func(tr *trial) {
 		for _, n := range []int{10_001, 8_000_000} {

@@ -63,6 +63,18 @@ func TestPromiseResultsAreBounded(t *testing.T) {
 	}
 }
 
+func TestAResultNestedTooDeepNamesTheLimit(t *testing.T) {
+	t.Parallel()
+	tools := []mcptest.Tool{{Name: "deep", Run: func(x *mcptest.Exchange) {
+		x.Result(`{"structuredContent":` + strings.Repeat("[", mcpwire.MaxDepth) + strings.Repeat("]", mcpwire.MaxDepth) + "}")
+	}}}
+	all := servers{"plain": offering(t, tools...), "stream": mcptest.NewServer(t, mcptest.Options{Tools: tools, Streams: true})}
+	g := startWith(t, "", all)
+	for name := range all {
+		g.call(name+"__deep", "{}").want(t, "unknown", "may have run", "limit of 10000 levels", "flatter JSON")
+	}
+}
+
 func TestPromiseCatalogsAreBounded(t *testing.T) {
 	t.Parallel()
 	var pages atomic.Int64

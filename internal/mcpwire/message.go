@@ -32,8 +32,18 @@ func (m Message) IsRequest() bool { return m.Method != "" && m.ID != nil }
 func (m Message) IsResponse() bool { return m.Method == "" }
 
 // Decode reads what a server sent, as tolerantly as the official clients do.
-// The message aliases data.
+// The message aliases data. A response that is too deep to read becomes an error with its id.
 func Decode(data []byte) (Message, error) {
+	m, err := decode(data)
+	if err != nil {
+		if standIn, found := tooDeepReply(data); found {
+			return standIn, nil
+		}
+	}
+	return m, err
+}
+
+func decode(data []byte) (Message, error) {
 	object, err := rawjson.ParseObject(data)
 	if err != nil {
 		return Message{}, err

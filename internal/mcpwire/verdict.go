@@ -10,7 +10,7 @@ type Verdict string
 const (
 	// NotRun says that the request never reached the process.
 	NotRun Verdict = "unavailable"
-	// Lost says that the process took the request and then died.
+	// Lost says that the process took the request, and then died or gave a reply that cannot be read.
 	Lost Verdict = "unknown"
 )
 

@@ -71,6 +71,9 @@ func (l *line) readJSON(id jsontext.Value, body io.Reader, announced int64, limi
 			return m, nil
 		}
 	}
+	if mcpwire.TooDeep(buffer.Bytes()) { // as a batch
+		return mcpwire.Message{}, mcpwire.ErrTooDeep
+	}
 	return mcpwire.Message{}, errors.New("it answered with something that is not an MCP reply; check that its url is the MCP endpoint")
 }
 

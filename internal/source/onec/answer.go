@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/source/httpcall"
 	"toolgate/internal/tool"
@@ -48,6 +49,9 @@ func (a answer) failed() bool {
 func legible(reply httpcall.Reply) error {
 	if !reply.OK() || reply.JSON() != nil || !bytes.ContainsAny(reply.Body, "{<") {
 		return nil
+	}
+	if mcpwire.TooDeep(reply.Body) {
+		return mcpwire.ErrTooDeep
 	}
 	return fmt.Errorf("its answer is not valid JSON: %s", complaint(reply))
 }

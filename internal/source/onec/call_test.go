@@ -91,6 +91,12 @@ func TestAPageOrBrokenJSONIsNoSuccess(t *testing.T) {
 	}
 }
 
+func TestAnAnswerNestedTooDeepNamesTheLimit(t *testing.T) {
+	body := `{"Успех":true,"Данные":` + strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000) + "}"
+	_, err := start(t, onectest.Quirks{Call: onectest.Reply(200, "", body)}).try("Создать заказ")
+	fails(t, err, "limit of 10000 levels")
+}
+
 func TestAJobIsFollowedToItsResult(t *testing.T) {
 	r := start(t, onectest.Quirks{Windows: true, Manual: true})
 	started, err := r.try("Печать")
