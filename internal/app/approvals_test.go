@@ -155,8 +155,8 @@ func TestACallThatItsServerRefusesHoldsUpNoOther(t *testing.T) {
 func TestWaitingEndsWithExpiry(t *testing.T) {
 	d := startDesk(t, "", "{right: confirm, approval_timeout: 10ms}")
 	id := d.call("crm__book", "{}").fields.Text("call_id")
-	d.outcomeOf(id).want(t, "expired", "Nobody decided")
-	refused(t, d.approveCall(id).Reply, http.StatusConflict, "expired")
+	d.outcomeOf(id).want(t, "expired", "Nobody decided", "approval_timeout of 10ms", "call again")
+	refused(t, d.approveCall(id).Reply, http.StatusConflict, "expired", "approval_timeout")
 
 	d.permit("0s", "crm/book: confirm")
 	d.setDown(true)
@@ -164,7 +164,7 @@ func TestWaitingEndsWithExpiry(t *testing.T) {
 	d.manage("POST /approvals/"+id+"/approve?wait=0", "")
 	_, err := d.Admin.Log.Expire(t.Context(), time.Now().Add(25*time.Hour))
 	must(t, err)
-	d.outcomeOf(id).want(t, "expired", "did not return")
+	d.outcomeOf(id).want(t, "expired", "did not return", "approval_timeout of 1d")
 	d.ran()
 }
 

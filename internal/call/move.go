@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"toolgate/internal/config"
 	"toolgate/internal/fault"
 	"toolgate/internal/store"
 	"toolgate/internal/tool"
@@ -119,15 +120,19 @@ func freeKeys(tx *store.Tx, c store.Call) error {
 // Expire ends the waiting calls whose time is up, and returns them.
 func (l *Log) Expire(ctx context.Context, now time.Time) (expired []store.Call, _ error) {
 	for {
-		ids, err := store.Get(ctx, l.db, func(tx *store.Tx) ([]string, error) { return tx.Overdue(now, expireTogether) })
+		overdue, err := store.Get(ctx, l.db, func(tx *store.Tx) ([]store.Overdue, error) { return tx.Overdue(now, expireTogether) })
 		if err != nil {
 			return expired, err
 		}
-		moved, err := l.move(ctx, nil, append(
-			movesOf(ids, store.Move{From: []tool.Status{tool.Pending}, To: tool.Expired, Reason: "Nobody decided on this call in time, so it did not run."}),
-			movesOf(ids, store.Move{From: []tool.Status{tool.Approved}, To: tool.Expired, Reason: "This call was approved, but its server did not return in time, so it did not run."})...,
-		)...)
-		if expired = append(expired, moved...); err != nil || len(ids) < expireTogether {
+		var moves []store.Move
+		for _, o := range overdue {
+			bound := fmt.Sprintf(" It waited past its approval_timeout of %v. Tell the user, and call again only if they still want it.", config.Duration(o.ExpiresAt.Sub(o.StartedAt)))
+			moves = append(moves,
+				store.Move{ID: o.ID, From: []tool.Status{tool.Pending}, To: tool.Expired, Reason: "Nobody decided on this call in time, so it did not run." + bound},
+				store.Move{ID: o.ID, From: []tool.Status{tool.Approved}, To: tool.Expired, Reason: "This call was approved, but its server did not return in time, so it did not run." + bound})
+		}
+		moved, err := l.move(ctx, nil, moves...)
+		if expired = append(expired, moved...); err != nil || len(overdue) < expireTogether {
 			return expired, err
 		}
 	}
@@ -196,10 +201,10 @@ func (l *Log) moveOrExplain(ctx context.Context, m store.Move, with func(*store.
 	switch {
 	case err != nil:
 		return err
-	case c.Status == tool.Pending && m.Unexpired:
-		c.Status = tool.Expired
-	case c.DecidedBy != "" && m.Unexpired:
+	case c.DecidedBy != "" && m.Unexpired && c.Status != tool.Pending:
 		return fault.New(fault.Conflict, "%s has decided this call already; its status is %s.", c.DecidedBy, c.Status)
+	case c.Status == tool.Expired, c.Status == tool.Pending && m.Unexpired:
+		return fault.New(fault.Conflict, "The call can no longer be %s: its status is expired. It waited past its approval_timeout; if it is still wanted, the agent must call again.", m.To)
 	}
 	return fault.New(fault.Conflict, "The call can no longer be %s: its status is %s.", m.To, c.Status)
 }

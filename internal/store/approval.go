@@ -144,9 +144,16 @@ func (tx *Tx) Repeatables(since time.Time) ([]Repeatable, error) {
 		WHERE call_id = id AND (a.finished_at IS NULL OR a.finished_at > $1) GROUP BY a.agent, server, tool`, micros(since))
 }
 
-// Overdue returns the ids of up to limit open approvals that have expired.
-func (tx *Tx) Overdue(now time.Time, limit int) ([]string, error) {
-	return list(tx, single[string], `SELECT call_id FROM approvals AS a CROSS JOIN calls
+// An Overdue is an open approval that has expired.
+type Overdue struct {
+	ID                   string
+	StartedAt, ExpiresAt time.Time
+}
+
+// Overdue returns up to limit of them.
+func (tx *Tx) Overdue(now time.Time, limit int) ([]Overdue, error) {
+	return list(tx, func(o *Overdue) []any { return []any{&o.ID, (*micros)(&o.StartedAt), (*micros)(&o.ExpiresAt)} },
+		`SELECT call_id, started_at, expires_at FROM approvals AS a CROSS JOIN calls
 		WHERE a.finished_at IS NULL AND expires_at <= $1 AND call_id = id AND status <> 'running' LIMIT $2`, micros(now), limit)
 }
 

@@ -25,7 +25,7 @@ func TestAJobIsKeptUntilItsCallEnds(t *testing.T) {
 		equal(t, storetest.Get(t, db, (*store.Tx).Abandoned), []string{plain.ID})
 		equal(t, storetest.Get(t, db, func(tx *store.Tx) ([]store.Repeatable, error) { return tx.Repeatables(noon) }),
 			[]store.Repeatable{{Agent: "reception", Tool: job.Tool, Expires: job.Deadline}})
-		equal(t, len(storetest.Get(t, db, func(tx *store.Tx) ([]string, error) { return tx.Overdue(job.Deadline, 9) })), 0)
+		equal(t, len(storetest.Get(t, db, func(tx *store.Tx) ([]store.Overdue, error) { return tx.Overdue(job.Deadline, 9) })), 0)
 
 		storetest.Write(t, db, func(tx *store.Tx) error {
 			_, err := tx.Move(store.Move{ID: job.ID, From: []tool.Status{tool.Running}, To: tool.OK, At: noon})
