@@ -10,6 +10,7 @@ import (
 
 	"toolgate/internal/mcptest"
 	"toolgate/internal/mcpwire"
+	"toolgate/internal/store"
 )
 
 func padded(size int) string { return fmt.Sprintf(`{"pad":%q}`, strings.Repeat("я", size/2)) }
@@ -36,6 +37,17 @@ func TestPromiseRequestsAreBounded(t *testing.T) {
 	refused(t, g.call("crm__find", "{}", "Toolgate-Context", padded(100)).Reply, http.StatusRequestEntityTooLarge, "context_size")
 	refused(t, g.call("crm__find", "{}", "X-Call-Id", strings.Repeat("x", 257)).Reply, http.StatusBadRequest, "256")
 	equal(t, "calls upstream", len(crm.Calls()), 0)
+}
+
+func TestAFormThatIsTooLargeIsToldItsBound(t *testing.T) {
+	t.Parallel()
+	g := startWith(t, "request_size: 20KiB", nil)
+	long := strings.Repeat("x", 21<<10)
+	g.stranger().post("/login", "email", long).want(http.StatusRequestEntityTooLarge, "up to 16KiB", "shorten")
+	operator := g.signIn(store.Operator)
+	operator.post("/settings", "public_url", long).want(http.StatusRequestEntityTooLarge, "up to 20KiB", "request_size")
+	operator.header.Set("Accept-Language", "ru")
+	operator.post("/settings", "public_url", long).want(http.StatusRequestEntityTooLarge, "до 20KiB", "request_size")
 }
 
 func TestPromiseResultsAreBounded(t *testing.T) {

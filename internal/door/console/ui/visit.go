@@ -16,6 +16,7 @@ import (
 	"github.com/a-h/templ"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/config"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/fault"
 	"toolgate/internal/inbound"
@@ -23,7 +24,7 @@ import (
 )
 
 // anonymousFormSize bounds what someone who has not signed in can send.
-const anonymousFormSize = 16 << 10
+const anonymousFormSize = 16 * config.KiB
 
 // A Route is one page or form.
 type Route struct {
@@ -99,22 +100,30 @@ func (v *Visit) identify() (err error) {
 }
 
 func (v *Visit) readForm(upload int64) error {
-	limit := int64(anonymousFormSize)
+	limit, hint := anonymousFormSize, "form_limit.fixed"
 	if v.User.ID != "" {
-		limit = int64(v.Admin.Catalog.Limits().RequestSize)
+		limit, hint = v.Admin.Catalog.Limits().RequestSize, "form_limit.request_size"
 	}
-	if v.Manages() {
-		limit = max(limit, upload)
+	if v.Manages() && config.Size(upload) > limit {
+		limit, hint = config.Size(upload), "form_limit.fixed"
 	}
-	v.Request.Body = http.MaxBytesReader(v.Writer, v.Request.Body, limit)
+	v.Request.Body = http.MaxBytesReader(v.Writer, v.Request.Body, int64(limit))
 	err := v.Request.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return &fault.Error{Code: fault.TooLarge}
+		return hintedError{&fault.Error{Code: fault.TooLarge}, words.T(v.Ctx, hint, "Size", limit)}
 	} else if err != nil {
 		return &fault.Error{Code: fault.Malformed}
 	}
 	return nil
 }
+
+// A hintedError has words for any visitor, in place of the hint of its code.
+type hintedError struct {
+	error
+	hint string
+}
+
+func (e hintedError) Unwrap() error { return e.error }
 
 func loginPath(r *http.Request) string {
 	if r.Method != http.MethodGet || r.URL.Path == "/" {
@@ -181,12 +190,15 @@ func Path(segments ...string) string {
 
 func (v *Visit) showError(err error) {
 	shown := fault.Show(err, v.Admin.Logger)
-	title, detail := words.T(v.Ctx, "error."+string(shown.Code)), ""
+	title, hint, detail := words.T(v.Ctx, "error."+string(shown.Code)), words.T(v.Ctx, "error_hint."+string(shown.Code)), ""
+	if own, found := errors.AsType[hintedError](err); found {
+		hint = own.hint
+	}
 	// The gateway's own words may hold machine names.
 	if shown.Code != fault.Internal && shown.Code != fault.Forbidden && v.Manages() {
 		detail = words.Explain(v.Ctx, shown.Message)
 	}
-	if err := v.Show(Page{Title: title, Status: shown.Code.HTTPStatus()}, errorPage(title, words.T(v.Ctx, "error_hint."+string(shown.Code)), detail)); err != nil && v.Ctx.Err() == nil {
+	if err := v.Show(Page{Title: title, Status: shown.Code.HTTPStatus()}, errorPage(title, hint, detail)); err != nil && v.Ctx.Err() == nil {
 		v.Admin.Logger.Error("could not show an error", "error", err)
 	}
 }

@@ -109,6 +109,10 @@ error:
   unavailable: Not available now
   unwritable: The gateway's disk is full or failing
 
+form_limit:
+  fixed: This form takes up to {{.Size}}. Go back, shorten what you typed and send it again.
+  request_size: A form takes up to {{.Size}}. Go back and shorten what you typed, or have an admin raise “Size of a request” (request_size) in Settings.
+
 error_hint:
   malformed: Go back, reload the page and try again.
   unauthorized: Your session has ended.
