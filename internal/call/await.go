@@ -3,7 +3,6 @@ package call
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"toolgate/internal/store"
 )
@@ -31,26 +30,6 @@ func (l *Log) Awaited(id string) bool {
 	l.feed.mu.Lock()
 	defer l.feed.mu.Unlock()
 	return l.feed.endings[id] != nil
-}
-
-// Giving says that a final outcome is on its way to the caller, so that from
-// now on the same request is a new call. [Log.Collect] must follow.
-func (l *Log) Giving(id string) { l.giving.Store(id, time.Now()) }
-
-// Collect stores that the caller has had a final outcome. A process that dies
-// before this leaves the outcome for a repeat to collect.
-func (l *Log) Collect(ctx context.Context, id string) error {
-	return l.db.WriteUnsynced(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Collect(id) })
-}
-
-// forgetGiven runs well after Collect, since a reader that began before its
-// commit must still find the id.
-func (l *Log) forgetGiven(now time.Time) {
-	for id, at := range l.giving.Range {
-		if now.Sub(at.(time.Time)) > collectWindow {
-			l.giving.Delete(id)
-		}
-	}
 }
 
 func (l *Log) outcome(ctx context.Context, id string) (Outcome, error) {

@@ -32,7 +32,7 @@ type Log struct {
 	news       news
 	repeatable repeatable
 	trouble    trouble
-	giving     sync.Map // when each outcome was lately given, by its call's id
+	giving     giving
 
 	coming atomic.Int64 // calls that are on their way to being recorded
 

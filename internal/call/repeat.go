@@ -60,8 +60,9 @@ func (l *Log) Earlier(ctx context.Context, id Identity) (string, error) {
 	if id.Key == "" && !id.MayWait && !l.repeatable.has(id.Agent, id.Tool) {
 		return "", nil
 	}
+	mark := l.giving.mark()
 	earlier, err := store.Get(ctx, l.db, func(tx *store.Tx) (string, error) {
-		earlier, _, err := l.earlier(tx, id)
+		earlier, _, err := l.earlier(tx, mark, id)
 		return earlier, err
 	})
 	if err != nil || earlier == "" || id.Key == "" {
@@ -111,12 +112,13 @@ func (l *Log) Begin(ctx context.Context, id Identity, c store.Call) (string, err
 // ties id's key to it.
 func (l *Log) enter(ctx context.Context, id Identity, add func(*store.Tx) (string, error)) (entered string, _ error) {
 	var added bool
+	mark := l.giving.mark()
 	err := l.write(ctx, func(tx *store.Tx) (err error) {
 		if err := tx.Lock("calls of " + id.Agent); err != nil {
 			return err
 		}
 		var byKey bool
-		if entered, byKey, err = l.earlier(tx, id); entered == "" && err == nil {
+		if entered, byKey, err = l.earlier(tx, mark, id); entered == "" && err == nil {
 			if err = l.Trouble(); err == nil {
 				entered, err = add(tx)
 				added = err == nil
@@ -137,7 +139,7 @@ func (l *Log) enter(ctx context.Context, id Identity, add func(*store.Tx) (strin
 	return entered, nil
 }
 
-func (l *Log) earlier(tx *store.Tx, id Identity) (callID string, byKey bool, err error) {
+func (l *Log) earlier(tx *store.Tx, mark *link, id Identity) (callID string, byKey bool, err error) {
 	if id.Key != "" {
 		used, err := tx.IdempotencyKey(id.Agent, id.Key, time.Now().Add(-l.limits().ResultRetention.Std()))
 		switch {
@@ -155,7 +157,7 @@ func (l *Log) earlier(tx *store.Tx, id Identity) (callID string, byKey bool, err
 		collectSince = time.Now().Add(-collectWindow)
 	}
 	callID, err = tx.Repeated(id.fingerprint(), collectSince, id.Key != "")
-	if _, given := l.giving.Load(callID); given {
+	if callID != "" && l.giving.since(mark, callID) {
 		callID = ""
 	}
 	return callID, false, err

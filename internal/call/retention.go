@@ -21,7 +21,7 @@ func (l *Log) Run(ctx context.Context) {
 		select {
 		case now := <-time.After(tidyEvery):
 			l.repeatable.forget(now)
-			l.forgetGiven(now)
+			l.giving.forget(now)
 		case <-ctx.Done():
 			return
 		}
