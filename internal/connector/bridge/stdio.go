@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -42,7 +43,10 @@ func (b *Bridge) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		case line := <-lines:
 			client.receive(calls, line)
 		case err := <-ended:
-			return err
+			if err != nil {
+				return fmt.Errorf("read stdin: %w", err)
+			}
+			return nil
 		case <-ctx.Done():
 			return nil
 		}

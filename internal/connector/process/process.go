@@ -37,7 +37,8 @@ type Process struct {
 }
 
 // Start runs a command without our own secrets in its environment. Each of
-// stdout and stderr runs in its own goroutine, and must read to the end.
+// stdout and stderr runs in its own goroutine, and must read to the end,
+// unless stdout gives up on the child.
 // The caller must call [Process.Stop], also after the child has exited.
 func Start(command []string, stdout, stderr func(io.Reader)) (*Process, error) {
 	// Our own pipes, since those of exec.Cmd are closed at exit, read or not.

@@ -2,6 +2,7 @@ package stdio
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -34,7 +35,7 @@ type Child struct {
 	asides   chan mcpwire.Message   // never blocks, so that reading never waits for writing
 	ended    chan struct{}          // closed when the child can say nothing more
 	ending   string                 // why; set before ended is closed
-	hung     atomic.Pointer[string] // the ending, if the watchdog brought it about
+	hung     atomic.Pointer[string] // the ending, if we brought it about
 	workers  sync.WaitGroup
 
 	mu         sync.Mutex
@@ -55,9 +56,7 @@ func startChild(options Options, notices *Notices) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.process, err = process.Start(command,
-		func(stdout io.Reader) { _ = ReadLines(stdout, options.MaxMessage, c.receive) },
-		func(stderr io.Reader) { _, _ = io.Copy(c.output, stderr) })
+	c.process, err = process.Start(command, c.readLines, func(stderr io.Reader) { _, _ = io.Copy(c.output, stderr) })
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +87,13 @@ func (c *Child) hasEnded() bool {
 		return true
 	default:
 		return false
+	}
+}
+
+// readLines gives up on a line without end. The child can then say nothing more, and so is replaced.
+func (c *Child) readLines(stdout io.Reader) {
+	if err := ReadLines(stdout, c.options.MaxMessage, c.receive); errors.Is(err, errEndless) {
+		c.hung.Store(new(fmt.Sprintf("was ended for writing %v", err)))
 	}
 }
 

@@ -1,6 +1,8 @@
 package stdio
 
 import (
+	"bufio"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +34,17 @@ func TestLinesAreCleanedAndBounded(t *testing.T) {
 		})
 		if err != nil || !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %.200q, %v; want %.200q", name, got, err, test.want)
+		}
+	}
+}
+
+func TestALineIsReadOnlySoFarPastItsBound(t *testing.T) {
+	const limit, excess = 100, 3 * readBuffer
+	for size, want := range map[int]error{limit + excess: nil, limit + excess + 1: errEndless, 100 * excess: errEndless} {
+		input := strings.NewReader(strings.Repeat("x", size-1) + "\n")
+		_, err := readLine(bufio.NewReaderSize(input, readBuffer), limit, excess)
+		if read := size - input.Len(); !errors.Is(err, want) || read > limit+excess+readBuffer {
+			t.Errorf("of %d bytes %d were read: %v, want %v", size, read, err, want)
 		}
 	}
 }
