@@ -23,11 +23,7 @@ const (
 
 // drain returns when the calls in flight have been answered.
 func (g *Gateway) drain(ctx context.Context, server *http.Server, listener net.Listener) error {
-	snapshot := g.catalog.Snapshot()
-	longest := snapshot.Settings.Limits.CallTimeout
-	for _, s := range snapshot.Servers {
-		longest = max(longest, snapshot.CallTimeout(s))
-	}
+	longest := g.gate.LongestDeadline()
 	g.logger.Info("draining", "at_most", longest)
 	g.leaving.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, longest.Std()+drainGrace)
@@ -43,7 +39,7 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server, listener net.L
 	err := server.Shutdown(ctx)
 	moves.Wait()
 	if cmp.Or(err, g.replicas.Shutdown(ctx)) != nil {
-		g.logger.Warn("some callers had not read their answers when the drain ended")
+		g.logger.Warn("some callers had not read their answers when the drain ended; it lasts for the longest call_timeout", "at_most", longest)
 	}
 	return server.Close()
 }

@@ -3,6 +3,7 @@ package app_test
 import (
 	"log/slog"
 	"net/http"
+	"strings"
 	"testing"
 
 	"toolgate/internal/app"
@@ -25,6 +26,23 @@ func TestADataFolderServesOneGateway(t *testing.T) {
 		t.Fatal("a second gateway opened the same folder")
 	}
 	contains(t, err.Error(), "another gateway", "--data")
+}
+
+func TestADrainLastsForACallWhoseTimeoutWasSinceLowered(t *testing.T) {
+	t.Parallel()
+	release := make(chan struct{})
+	crm := offering(t, mcptest.Tool{Name: "slow", Run: func(x *mcptest.Exchange) { x.Hold(release); x.Text("done") }})
+	g := startWith(t, "call_timeout: 1h", servers{"crm": crm})
+	call := g.connect(modern).Start("tools/call", `{"name":"crm__slow"}`)
+	crm.Await("tools/call", 1)
+	g.apply("settings: {limits: {call_timeout: 1s}}")
+
+	go g.stop()
+	mcptest.Eventually(t, "the gateway drains", func() bool { return strings.Contains(g.logs.String(), "msg=draining") })
+	lacks(t, g.logs.String(), "at_most=1s")
+	close(release)
+	equal(t, "the call", call.Finish().Text(), "done")
+	g.stop()
 }
 
 func TestAStoppingGatewayAnswersItsCallsAndEndsItsStreams(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,6 +70,7 @@ type Gate struct {
 	asked      *replica.Quota // calls that wait for a client's input, by agent
 	jobs       jobs
 	background background
+	lastDue    atomic.Int64 // the latest deadline of any call, in Unix seconds
 }
 
 // New returns a gate, whose waiting calls [Gate.Run] and [Gate.Dispatch] attend to.

@@ -31,6 +31,7 @@ func (g *Gate) Go(work func()) bool {
 
 // limitTime bounds the sending of c, and lets its server ask what the caller can answer.
 func (p *passage) limitTime(ctx context.Context, c *tool.Call) (_ context.Context, end func()) {
+	p.gate.noteDeadline(p.snapshot.CallTimeout(p.server))
 	if p.request.Client.inputsFor(p.server) == 0 {
 		return context.WithTimeoutCause(ctx, p.snapshot.CallTimeout(p.server).Std(), errDeadline)
 	}
