@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"database/sql"
@@ -60,7 +61,7 @@ func TestPastTheBoundsOfARequest(t *testing.T) {
 	}
 	caps.try(t, "size/console", inJSON, func(tr *trial) {
 		send := tr.through(door{open: asAdmin("POST /login")}, "Content-Type", "application/x-www-form-urlencoded")
-		contains(tr.t, send(padded("email=…", endless)), "413", "The form is too large")
+		contains(tr.t, send(padded("email=…", endless)), "413", "The form is too large", "up to 16KiB")
 	})
 	for _, d := range []door{byBatch, byAdminMCP} {
 		caps.try(t, "batch/"+d.name, inJSON, func(tr *trial) {
@@ -115,6 +116,16 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 			contains(tr.t, tr.order(byREST), refusal)
 		})
 	}
+	caps.try(t, "endless line/stdio", onStdio, func(tr *trial) {
+		line, writer := io.Pipe()
+		go func() { _, _ = io.Copy(writer, padded(textFrame, endless)) }() // until it is closed
+		tr.t.Cleanup(func() { _ = writer.Close() })
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return line })
+		contains(tr.t, tr.order(byREST), "unknown", "--max-message")
+		tr.shop.replaced.Clear()
+		check(tr.t, writer.Close()) // the pipes outlive the process that the connector has ended
+		tr.buyer.recovers("shop__order", nil)
+	})
 	for _, by := range append(ways, as1C) {
 		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
 			for _, depth := range []int{mcpwire.MaxDepth, 8_000_000} {
@@ -158,7 +169,7 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 }
 
 // farPast returns a size, and what its refusal names. Stdio has one stream for all replies, so
-// the connector reads a long one to its end, and an endless one is a server that hangs.
+// the connector reads a long one to its end. An endless one costs the server its process.
 func (w way) farPast(setting string) (size int, refusal string) {
 	if w.name == onStdio.name {
 		return 160 * mib, "--max-message"
@@ -295,6 +306,134 @@ func TestPastTheBoundsOfACount(t *testing.T) {
 	}
 }
 
+func TestPastTheBoundsOfOldStreams(t *testing.T) {
+	caps := caps{gatewayMiB: 640, time: time.Minute}
+	caps.try(t, "open streams", inJSON, func(tr *trial) {
+		const opened, refusal = "event: endpoint", "open_conversations limit of 10000"
+		streams := make(chan io.Closer, 30_000)
+		open := func() string {
+			response, err := tr.request("GET /sse", nil, bearer(tr.buyer.key)...)
+			if err != nil {
+				return err.Error()
+			}
+			if response.StatusCode == http.StatusOK {
+				streams <- response.Body
+				line, _ := bufio.NewReaderSize(response.Body, 16).ReadString('\n') // a part lacks what the test looks for
+				return line
+			}
+			defer response.Body.Close()
+			reply, _ := io.ReadAll(response.Body)
+			return string(reply)
+		}
+		equal(tr.t, "replies", flood(cap(streams), callers, open, opened, refusal), map[string]int{opened: 10_000, refusal: 20_000})
+		tr.addAgent("latecomer", "shop/*").call("shop__order", nil, tool.OK) // a change of rights wakes every stream
+		check(tr.t, (<-streams).Close())
+		eventually(tr.t, "a closed stream's place is free", func() bool { return strings.Contains(open(), opened) })
+		tr.stop() // with all of them open
+		tr.start()
+		for len(streams) > 0 {
+			check(tr.t, (<-streams).Close())
+		}
+	})
+	caps.gatewayMiB = 160
+	caps.try(t, "open requests on one", inJSON, func(tr *trial) {
+		const accepted, refusal = "202 Accepted", "256 open requests, its limit"
+		release := make(chan struct{})
+		defer close(release)
+		tr.setLimits(object{"calls_in_flight": 1000}) // or the bystander would have to wait for them
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
+			<-release
+			return usual(mcpwire.MethodCallTool)()
+		})
+		send := tr.through(byOldSSE)
+		contains(tr.t, send(byInitialize.empty()), accepted)
+		var serial atomic.Int64
+		equal(tr.t, "replies", flood(2560, callers, func() string {
+			return send(within(strings.Replace(callFrame, `"id":1`, fmt.Sprint(`"id":`, serial.Add(1)), 1), strings.NewReader("{}")))
+		}, accepted, refusal), map[string]int{accepted: 256, refusal: 2304})
+	})
+}
+
+// The gateway drains for the longest deadline and 3 s, whatever its calls and callers do.
+func TestPastTheBoundsOfADrain(t *testing.T) {
+	caps := caps{gatewayMiB: 320, connectorMiB: 128, time: 20 * time.Second}
+	// stall returns once a call that begin has made is at the shop, which never answers it.
+	stall := func(tr *trial, begin func()) {
+		arrived := make(chan struct{}, 1)
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader {
+			arrived <- struct{}{}
+			return tr.silence()
+		})
+		begin()
+		receive(tr.t, "the call", arrived)
+	}
+	restart := func(tr *trial, logged tool.Status) {
+		if !strings.Contains(tr.output(), "draining") { // a second signal would end it at once
+			tr.terminate()
+		}
+		tr.exits(0)
+		tr.start()
+		tr.awaitStatus("shop", admin.Online)
+		equal(tr.t, "the call in the log", tr.logged("").Status, logged)
+	}
+	for _, by := range []way{inJSON, inJSON.tunnelled()} {
+		for _, d := range []door{byREST, byModern} {
+			caps.try(t, fmt.Sprint("a call at its deadline/", d, "/", by), by, func(tr *trial) {
+				tr.setLimits(object{"call_timeout": "2s"})
+				send, reply := tr.through(d), make(chan string, 1)
+				stall(tr, func() { go func() { reply <- send(d.empty()) }() })
+				restart(tr, tool.Unknown)
+				contains(tr.t, <-reply, "unknown", "timeout of 2s")
+			})
+		}
+		caps.try(t, "a timeout that was lowered/"+by.name, by, func(tr *trial) {
+			tr.setLimits(object{"call_timeout": "6s"})
+			var ends func(tool.Status) call.Answer
+			stall(tr, func() { ends = tr.buyer.begin("shop__order", nil) })
+			tr.setLimits(object{"call_timeout": "1s"})
+			restart(tr, tool.Unknown)
+			contains(tr.t, ends(tool.Unknown).Text, "timeout of 6s")
+		})
+		caps.try(t, "an approved call/"+by.name, by, func(tr *trial) {
+			tr.setLimits(object{"call_timeout": "2s"})
+			tr.setHold("buyer", "shop/order", "0s")
+			stall(tr, func() {
+				tr.manage("POST /approvals/"+tr.buyer.call("shop__order", nil, tool.Pending).CallID+"/approve?wait=0", nil, nil)
+			})
+			restart(tr, tool.Unknown)
+		})
+		caps.try(t, "a call that outlasts it/"+by.name, by, func(tr *trial) {
+			tr.setLimits(object{"call_timeout": "6s"})
+			body, rest := io.Pipe()
+			send, reply := tr.through(byREST, "Expect", "100-continue"), make(chan string, 1)
+			tr.client.Transport.(*http.Transport).ExpectContinueTimeout = caps.time
+			go func() { reply <- send(body) }()
+			_, err := io.WriteString(rest, "{") // which returns once the gateway reads the request
+			check(tr.t, err)
+			tr.terminate()
+			tr.await("draining")
+			time.Sleep(5 * time.Second) // so that its deadline is 2 s past the drain's end
+			stall(tr, func() {
+				_, err := io.WriteString(rest, "}")
+				check(tr.t, errors.Join(err, rest.Close()))
+			})
+			restart(tr, tool.Unknown)
+			contains(tr.t, <-reply, "EOF")
+		})
+	}
+	caps.try(t, "a caller that does not read", inJSON, func(tr *trial) {
+		tr.setLimits(object{"call_timeout": "2s"})
+		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 15*mib) })
+		route, header := byModern.open(tr)
+		response, err := tr.request(route, byModern.empty(), header...)
+		check(tr.t, err)
+		defer response.Body.Close()
+		stopped := tr.process
+		restart(tr, tool.OK)
+		contains(tr.t, stopped.output(), "the drain ended", "call_timeout")
+	})
+}
+
 // The bounds of time are shortened by their settings, as no test can wait for days.
 func TestPastTheBoundsOfTime(t *testing.T) {
 	caps := caps{gatewayMiB: 160, connectorMiB: 128, time: 15 * time.Second}
@@ -317,7 +456,7 @@ func TestPastTheBoundsOfTime(t *testing.T) {
 	caps.try(t, "life of a waiting call", inJSON, func(tr *trial) {
 		tr.setLimits(object{"approval_timeout": "1s"})
 		tr.setHold("buyer", "shop/order", "1m")
-		contains(tr.t, tr.buyer.call("shop__order", nil, tool.Expired).Text, "Nobody decided on this call in time")
+		contains(tr.t, tr.buyer.call("shop__order", nil, tool.Expired).Text, "approval_timeout of 1s")
 	})
 	caps.try(t, "retention", inJSON, func(tr *trial) {
 		tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return padded(textFrame, 40*kib) })
