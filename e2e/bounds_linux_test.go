@@ -116,7 +116,9 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 			contains(tr.t, tr.order(byREST), refusal)
 		})
 	}
-	caps.try(t, "endless line/stdio", onStdio, func(tr *trial) {
+	patient := caps
+	patient.time = 45 * time.Second // for a GiB through two pipes
+	patient.try(t, "endless line/stdio", onStdio, func(tr *trial) {
 		line, writer := io.Pipe()
 		go func() { _, _ = io.Copy(writer, padded(textFrame, endless)) }() // until it is closed
 		tr.t.Cleanup(func() { _ = writer.Close() })
