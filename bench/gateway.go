@@ -113,6 +113,13 @@ func (g *gateway) loggedCalls(ctx context.Context, servers ...string) (map[strin
 	return calls, nil
 }
 
+// patient returns the gateway for a request that takes as long as there are servers.
+func (g *gateway) patient() *gateway {
+	patient := *g
+	patient.client = &http.Client{Transport: g.client.Transport}
+	return &patient
+}
+
 // get reads a route of the management API.
 func (g *gateway) get(ctx context.Context, route string, into any) error {
 	return g.request(ctx, g.adminKey, "GET "+route, "", http.StatusOK, into)
