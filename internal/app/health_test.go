@@ -170,14 +170,14 @@ func TestARestartedServerIsRereadAndHeardAgain(t *testing.T) {
 	g.awaitList("crm__erase")
 }
 
-func TestAReadingThatHangsHidesNeitherAnOutageNorItsEnd(t *testing.T) {
+func TestAReadingThatHangsKeepsNoServerOffline(t *testing.T) {
 	t.Parallel()
-	var hangs, sick atomic.Bool
+	var hangs, away atomic.Bool
 	hung := make(chan struct{}, 1)
 	crm := mcptest.NewServer(t, mcptest.Options{Tools: echoes("find"), Intercept: func(x *mcptest.Exchange) bool {
 		switch {
-		case sick.Load():
-			x.Writer.WriteHeader(http.StatusBadGateway)
+		case away.Load() && x.IsRequest():
+			x.Raw(http.StatusOK, "application/json", string(mcpwire.Message{ID: x.ID, Error: mcpwire.NotRun.Errorf("it is restarting")}.Encode()))
 		case x.Method == mcpwire.MethodListTools && hangs.CompareAndSwap(true, false):
 			hung <- struct{}{}
 			x.Stall()
@@ -189,9 +189,10 @@ func TestAReadingThatHangsHidesNeitherAnOutageNorItsEnd(t *testing.T) {
 	g := startWith(t, "call_timeout: 1h, catalog_refresh: 50ms, probe_offline: 50ms", servers{"crm": crm})
 	hangs.Store(true)
 	<-hung
-	sick.Store(true)
-	contains(t, g.awaitStatus("crm", "offline").Reason, "502")
-	sick.Store(false)
+	away.Store(true)
+	g.call("crm__find", "{}").want(t, "unavailable")
+	g.awaitStatus("crm", "offline")
+	away.Store(false)
 	g.awaitStatus("crm", "online")
 	g.call("crm__find", "{}").want(t, "ok")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"toolgate/internal/clock"
 	"toolgate/internal/config"
 	"toolgate/internal/tool"
 )
@@ -42,8 +41,10 @@ func (c *Connection) patience(usual config.Duration) config.Duration {
 }
 
 func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, error) {
-	began := time.Now()
-	err := c.probe(ctx)
+	began, timeout := time.Now(), c.patience(c.catalog.Limits().ProbeTimeout)
+	probeCtx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
+	defer cancel()
+	err := c.Source.Probe(probeCtx)
 	latency := time.Since(began)
 
 	// With tools to serve, an answer is enough. With none, so that "online"
@@ -53,9 +54,7 @@ func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, err
 		c.answered()
 	}
 	if err == nil && (reread || c.discovery.stale.Load()) {
-		stop := c.keepProbing(ctx)
 		err = c.discover(ctx)
-		stop()
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -69,33 +68,4 @@ func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, err
 		c.failed(began, err)
 	}
 	return latency, errors.New(c.Explain(err))
-}
-
-func (c *Connection) probe(ctx context.Context) error {
-	timeout := c.patience(c.catalog.Limits().ProbeTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
-	defer cancel()
-	return c.Source.Probe(ctx)
-}
-
-// keepProbing keeps the health true beside a reading, which may hang for a call's whole deadline.
-func (c *Connection) keepProbing(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	pause := c.catalog.Limits().ProbeOffline.Std()
-	var probing clock.Chore
-	probing.Start(pause, func(bool) time.Duration {
-		began := time.Now()
-		switch err := c.probe(ctx); {
-		case err == nil && c.hasTools():
-			c.answered()
-		case err != nil && ctx.Err() == nil:
-			c.failed(began, err)
-		}
-		c.saveHealth(ctx)
-		return pause
-	})
-	return func() {
-		cancel()
-		probing.Stop()
-	}
 }

@@ -144,6 +144,7 @@ func (c *Connection) failed(began time.Time, err error) {
 	c.doubtTools() // it may come back with other tools
 	if wasOnline {
 		c.logger.Warn("server is offline", "reason", reason)
+		c.discovery.abandon()
 		c.wake.raise() // the monitor may be resting for as long as suits an online server
 	}
 }
