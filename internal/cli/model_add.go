@@ -57,7 +57,7 @@ func newModelAddCommand() *cobra.Command {
 		if *keyVariable != "" {
 			spec.Credential = args[0]
 		}
-		model, err := addWithKey(ctx, c, "/models", admin.Model{Name: args[0], Model: spec}, spec.Credential, *keyVariable)
+		model, err := addWithKey(ctx, c, s, addition{"models", args[0], spec, *keyVariable}, admin.Model{Name: args[0], Model: spec})
 		if err != nil {
 			return nil, err
 		}

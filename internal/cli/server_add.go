@@ -49,7 +49,7 @@ func newServerAddCommand() *cobra.Command {
 		if *keyVariable != "" {
 			spec.Credential = args[0]
 		}
-		server, err := addWithKey(ctx, c, "/servers", admin.Server{Name: args[0], Server: spec}, spec.Credential, *keyVariable)
+		server, err := addWithKey(ctx, c, s, addition{"servers", args[0], spec, *keyVariable}, admin.Server{Name: args[0], Server: spec})
 		if err != nil {
 			return nil, err
 		}
