@@ -103,6 +103,15 @@ func TestConsoleSearchesAndPagesLongLists(t *testing.T) {
 	b.in("Branch 29").has("Enable", "disabled", false)
 	b.sees("25–30 of 30")
 
+	// So does a form that is refused.
+	b.complaints.excuse(b.site+"/tools?page=2", http.StatusUnprocessableEntity)
+	remote := b.in("Or a remote server")
+	remote.fill("Title", "Annex")
+	remote.fill("URL", "nowhere")
+	remote.press("Find its tools")
+	remote.has("URL", "ariaInvalid", "true")
+	b.sees("25–30 of 30")
+
 	// Among so many agents, one is typed.
 	rights := b.in("An agent's tools")
 	rights.fill("Agent", "nobody")
@@ -127,12 +136,12 @@ func TestConsoleSearchesAndPagesLongLists(t *testing.T) {
 	// Revoking a key leads back to the search.
 	b.visit("/settings/keys")
 	b.sees("1–24 of 210")
-	b.fill("Find a key by its name, id, agent or server", "bot-177")
+	b.fill("Find a key by its name, id, agent or server", "Desk 177")
 	b.press("Find")
 	b.press("Revoke: bot-177")
 	b.press("Revoke")
 	b.in("Revoked").sees("bot-177")
-	b.has("Find a key by its name, id, agent or server", "value", "bot-177")
+	b.has("Find a key by its name, id, agent or server", "value", "Desk 177")
 
 	// A key that is about to end leads, though its successor is newer.
 	var keys admin.Page[admin.Key]

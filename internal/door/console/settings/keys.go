@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"toolgate/internal/admin"
+	"toolgate/internal/catalog"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/store"
@@ -19,6 +20,7 @@ type keysTab struct {
 	made                    admin.Key
 	gateway                 *url.URL
 	listing                 *ui.Listing
+	snapshot                *catalog.Snapshot
 	admins, others, revoked keyPage
 	// revokedAsked says that the address names a page of the revoked keys, which are else folded.
 	revokedAsked bool
@@ -50,7 +52,7 @@ func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
 			others = append(others, key)
 		}
 	}
-	tab := keysTab{form: form, made: made, gateway: v.Gateway(), listing: keyListing(v)}
+	tab := keysTab{form: form, made: made, gateway: v.Gateway(), listing: keyListing(v), snapshot: v.Admin.Catalog.Snapshot()}
 	tab.admins = tab.cut(admins, "admin_page", "admin-keys")
 	tab.others = tab.cut(others, "page", "other-keys")
 	tab.revoked = tab.cut(revoked, revokedParameter, "revoked-keys")
@@ -61,9 +63,22 @@ func showKeys(v *ui.Visit, form *ui.Form, made admin.Key) error {
 func (tab keysTab) cut(all []admin.Key, parameter, anchor string) (page keyPage) {
 	page.keys, page.Pager = ui.List[admin.Key]{
 		Parameter: parameter, Anchor: anchor, Urgency: keyUrgency,
-		Texts: func(key admin.Key) []string { return []string{key.Name, key.Owner, key.ID, key.Maker} },
+		Texts: func(key admin.Key) []string {
+			return []string{key.Name, key.Owner, tab.ownerTitle(key), key.ID, key.Maker}
+		},
 	}.Cut(tab.listing, all)
 	return page
+}
+
+// ownerTitle is how the other pages name a key's agent or server.
+func (tab keysTab) ownerTitle(key admin.Key) string {
+	if agent := tab.snapshot.Agents[key.Owner]; agent != nil && key.Kind == store.AgentKey {
+		return agent.Title()
+	}
+	if server := tab.snapshot.Servers[key.Owner]; server != nil && key.Kind == store.ConnectorKey {
+		return server.Title()
+	}
+	return ""
 }
 
 // keyUrgency lifts the rotated keys that are about to end, led by those that connectors still use.

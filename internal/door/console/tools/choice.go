@@ -12,8 +12,8 @@ import (
 const (
 	// mostInSelect is the longest list that is picked from a select. From a longer one, a name is typed.
 	mostInSelect = 200
-	// mostNamed bounds the agents that a card names, and the matches that a typed choice offers.
-	mostNamed = 10
+	// mostOffered bounds the matches that a typed choice offers.
+	mostOffered = 10
 )
 
 // A choice is one field of the form that picks an agent and a server.
@@ -46,7 +46,7 @@ func (c *choice) resolve(ctx context.Context, form *ui.Form) {
 			return
 		}
 		if len(found) > 1 {
-			c.matches = found[:min(len(found), mostNamed)]
+			c.matches = found[:min(len(found), mostOffered)]
 			c.problem = words.N(ctx, "tools.rights.several", len(found))
 			return
 		}

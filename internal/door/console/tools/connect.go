@@ -67,7 +67,9 @@ func addLocal(v *ui.Visit) error {
 	if err := form.Absorb(v.Ctx, err); err != nil {
 		return err
 	}
-	o := newOverview(v, url.Values{"new": {added.Name}})
+	query := v.Request.URL.Query()
+	query.Set("new", added.Name)
+	o := newOverview(v, query)
 	o.local, o.command = form, commandFor(v, added.Token)
 	return o.show(v)
 }
@@ -91,7 +93,7 @@ func addRemote(v *ui.Visit) error {
 }
 
 func showRemote(v *ui.Visit, form *ui.Form) error {
-	o := newOverview(v, nil)
+	o := newOverview(v, v.Request.URL.Query())
 	o.remote = form
 	return o.show(v)
 }

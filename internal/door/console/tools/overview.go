@@ -11,6 +11,9 @@ import (
 	"toolgate/internal/door/console/words"
 )
 
+// mostNamed bounds the agents that a card names.
+const mostNamed = 10
+
 // An overview is the page /tools.
 type overview struct {
 	listing *ui.Listing

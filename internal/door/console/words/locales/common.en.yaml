@@ -30,9 +30,9 @@ list:
   range: "{{.From}}–{{.To}} of {{.All}}"
   pages: "Pages: {{.List}}"
   urgent:
-    one: "{{.Count}} needs attention, and comes first in the list."
-    other: "{{.Count}} need attention, and come first in the list."
-  to_urgent: Go to its start
+    one: "{{.Count}} needs attention."
+    other: "{{.Count}} need attention."
+  to_urgent: Show
 
 form:
   failed: That did not go through.
