@@ -20,6 +20,7 @@ import (
 	"toolgate/internal/admin"
 	"toolgate/internal/call"
 	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
 	"toolgate/internal/tool"
 )
 
@@ -130,7 +131,7 @@ func TestPastTheBoundsOfAResult(t *testing.T) {
 	})
 	for _, by := range append(ways, as1C) {
 		caps.try(t, "deep/"+by.name, by, func(tr *trial) {
-			for _, depth := range []int{mcpwire.MaxDepth, 8_000_000} {
+			for _, depth := range []int{rawjson.MaxDepth, 8_000_000} {
 				tr.shop.answers(mcpwire.MethodCallTool, func() io.Reader { return within(`{"structuredContent":…}`, nested(depth)) })
 				contains(tr.t, tr.buyer.call("shop__order", nil, tool.Unknown).Text, tooDeep)
 				contains(tr.t, tr.order(byModern), "unknown", tooDeep)

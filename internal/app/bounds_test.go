@@ -10,6 +10,7 @@ import (
 
 	"toolgate/internal/mcptest"
 	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
 	"toolgate/internal/store"
 )
 
@@ -78,7 +79,7 @@ func TestPromiseResultsAreBounded(t *testing.T) {
 func TestAResultNestedTooDeepNamesTheLimit(t *testing.T) {
 	t.Parallel()
 	tools := []mcptest.Tool{{Name: "deep", Run: func(x *mcptest.Exchange) {
-		x.Result(`{"structuredContent":` + strings.Repeat("[", mcpwire.MaxDepth) + strings.Repeat("]", mcpwire.MaxDepth) + "}")
+		x.Result(`{"structuredContent":` + strings.Repeat("[", rawjson.MaxDepth) + strings.Repeat("]", rawjson.MaxDepth) + "}")
 	}}}
 	all := servers{"plain": offering(t, tools...), "stream": mcptest.NewServer(t, mcptest.Options{Tools: tools, Streams: true})}
 	g := startWith(t, "", all)

@@ -238,6 +238,7 @@ func TestNoticesAndExpiryMoveWithTheLead(t *testing.T) {
 	}
 	first := b.ask(`{"order":1}`)
 	isTold(first)
+	isTold(b.ask(`{"order":0}`)) // so the first is stored as delivered; one that the stop cuts short may come twice
 	a.awaitLead()
 	a.stop()
 	second := c.ask(`{"order":2}`)

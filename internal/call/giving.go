@@ -28,13 +28,13 @@ func (l *Log) Collect(ctx context.Context, id string) error {
 type giving struct {
 	mu       sync.Mutex
 	unstored map[string]time.Time
-	end      *link
+	end      *given
 }
 
-// A link is empty while it is the chain's end.
-type link struct {
+// A given is one stored outcome, and is empty while it is the chain's end.
+type given struct {
 	id   string
-	next *link
+	next *given
 }
 
 func (g *giving) add(id string, now time.Time) {
@@ -51,23 +51,23 @@ func (g *giving) stored(id string) {
 	defer g.mu.Unlock()
 	delete(g.unstored, id)
 	if g.end != nil {
-		*g.end = link{id, new(link)}
+		*g.end = given{id, new(given)}
 		g.end = g.end.next
 	}
 }
 
 // mark must be taken before the transaction whose reading [giving.since] corrects.
-func (g *giving) mark() *link {
+func (g *giving) mark() *given {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.end == nil {
-		g.end = new(link)
+		g.end = new(given)
 	}
 	return g.end
 }
 
 // since reports whether a call's outcome was given, and that was not stored before the mark.
-func (g *giving) since(mark *link, id string) bool {
+func (g *giving) since(mark *given, id string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for ; mark.next != nil; mark = mark.next {

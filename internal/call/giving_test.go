@@ -13,7 +13,7 @@ import (
 
 func TestAGivenOutcomeIsKeptOnlyForTransactionsThatMayNotSeeItStored(t *testing.T) {
 	l := NewLog(storetest.SQLite(t), nil, config.Limits{}.WithDefaults, slog.New(slog.DiscardHandler))
-	give := func(id string) (during *link) {
+	give := func(id string) (during *given) {
 		l.Giving(id)
 		if during = l.giving.mark(); !l.giving.since(during, id) {
 			t.Errorf("%s is not known as given before that is stored", id)

@@ -139,7 +139,7 @@ func (l *Log) enter(ctx context.Context, id Identity, add func(*store.Tx) (strin
 	return entered, nil
 }
 
-func (l *Log) earlier(tx *store.Tx, mark *link, id Identity) (callID string, byKey bool, err error) {
+func (l *Log) earlier(tx *store.Tx, mark *given, id Identity) (callID string, byKey bool, err error) {
 	if id.Key != "" {
 		used, err := tx.IdempotencyKey(id.Agent, id.Key, time.Now().Add(-l.limits().ResultRetention.Std()))
 		switch {

@@ -76,7 +76,7 @@ func (p *passage) send(ctx context.Context) call.Outcome {
 	case errors.Is(err, errDeadline):
 		return p.outcome(tool.Unknown, "The call was sent, but %s did not answer within its timeout of %v. %s", title, p.snapshot.CallTimeout(p.server), mayHaveRun)
 	default:
-		return p.because(connection.Explain(err), p.outcome(tool.Unknown, "The call was sent, but %s did not answer. %s", title, mayHaveRun))
+		return p.because(connection.Explain(err), p.outcome(tool.Unknown, "The call was sent, but %s gave no usable answer. %s", title, mayHaveRun))
 	}
 }
 

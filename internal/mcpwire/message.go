@@ -55,6 +55,20 @@ func decode(data []byte) (Message, error) {
 	return m, nil
 }
 
+// tooDeepReply returns the error that stands in for a response nested past
+// [rawjson.MaxDepth], so that its caller learns why at once. Any other data has none.
+func tooDeepReply(data []byte) (_ Message, found bool) {
+	var o rawjson.Outline
+	if o.Add(data); !o.TooDeep() {
+		return Message{}, false
+	}
+	m, err := decode(o.Text)
+	if err != nil || !m.IsResponse() {
+		return Message{}, false
+	}
+	return Message{ID: m.ID, Error: Lost.Errorf("%v", rawjson.ErrTooDeep)}, true
+}
+
 // DecodeStrict reads what a client sent. With an error it returns the
 // message's id, if that could be read.
 func DecodeStrict(data []byte, maxDepth int) (Message, *Error) {

@@ -48,16 +48,16 @@ func TestOnlyAResponseNestedTooDeepBecomesAnErrorWithItsID(t *testing.T) {
 		return []byte(strings.Replace(frame, "…", strings.Repeat("[", depth-1)+`"]\"}"`+strings.Repeat("]", depth-1), 1))
 	}
 	for _, frame := range []string{`{"id":7,"result":…}`, `{"result":…,"id":7}`} {
-		if m, err := mcpwire.Decode(within(frame, mcpwire.MaxDepth)); err != nil || m.Error != nil {
+		if m, err := mcpwire.Decode(within(frame, rawjson.MaxDepth)); err != nil || m.Error != nil {
 			t.Errorf("%s at the limit: %v, %v", frame, m.Error, err)
 		}
-		m, err := mcpwire.Decode(within(frame, mcpwire.MaxDepth+1))
+		m, err := mcpwire.Decode(within(frame, rawjson.MaxDepth+1))
 		if err != nil || string(m.ID) != "7" || m.Error == nil || m.Error.Verdict() != mcpwire.Lost || !strings.Contains(m.Error.Message, "limit of 10000 levels") {
 			t.Errorf("%s past the limit: id %s, %v, %v", frame, m.ID, m.Error, err)
 		}
 	}
 	for _, frame := range []string{`{"id":7,"method":"roots/list","params":…}`, `{"id":7,"log":…}`, `{"id":7,"result":…`} {
-		if m, err := mcpwire.Decode(within(frame, mcpwire.MaxDepth+1)); err == nil {
+		if m, err := mcpwire.Decode(within(frame, rawjson.MaxDepth+1)); err == nil {
 			t.Errorf("%s was read as %s", frame, m.Encode())
 		}
 	}

@@ -35,7 +35,7 @@ type Child struct {
 	asides   chan mcpwire.Message   // never blocks, so that reading never waits for writing
 	ended    chan struct{}          // closed when the child can say nothing more
 	ending   string                 // why; set before ended is closed
-	hung     atomic.Pointer[string] // the ending, if we brought it about
+	endedFor atomic.Pointer[string] // the ending, if we brought it about
 	workers  sync.WaitGroup
 
 	mu         sync.Mutex
@@ -63,8 +63,8 @@ func startChild(options Options, notices *Notices) (*Child, error) {
 	c.workers.Go(c.writeLines)
 	c.workers.Go(func() {
 		c.ending = c.process.Wait()
-		if hung := c.hung.Load(); hung != nil {
-			c.ending = *hung
+		if cause := c.endedFor.Load(); cause != nil {
+			c.ending = *cause
 		}
 		close(c.ended)
 		c.process.CloseInput()
@@ -93,7 +93,7 @@ func (c *Child) hasEnded() bool {
 // readLines gives up on a line without end. The child can then say nothing more, and so is replaced.
 func (c *Child) readLines(stdout io.Reader) {
 	if err := ReadLines(stdout, c.options.MaxMessage, c.receive); errors.Is(err, errEndless) {
-		c.hung.Store(new(fmt.Sprintf("was ended for writing %v", err)))
+		c.endedFor.Store(new(fmt.Sprintf("was ended for writing %v", err)))
 	}
 }
 

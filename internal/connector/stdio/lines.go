@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 )
 
@@ -47,7 +46,7 @@ func ReadLines(r io.Reader, maxBytes int, handle func(Line)) error {
 
 func readLine(input *bufio.Reader, maxBytes, excess int) (Line, error) {
 	var line Line
-	var top mcpwire.Outline
+	var top rawjson.Outline
 	for size := 0; ; {
 		piece, err := input.ReadSlice('\n')
 		if size += len(piece); size-maxBytes > excess {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"toolgate/internal/mcpwire"
+	"toolgate/internal/rawjson"
 )
 
 func TestLinesAreCleanedAndBounded(t *testing.T) {
@@ -23,7 +23,7 @@ func TestLinesAreCleanedAndBounded(t *testing.T) {
 		"one byte more":                    {fits + "x\n", []string{"too long: " + fits + "x"}},
 		"id first":                         {`{"id":7,"result":{"a":["` + huge + `"]}}` + "\n{}", []string{`too long: {"id":7,"result":{}}`, "{}"}},
 		"id last, and another inside":      {`{"result":{"id":1,"a":"` + huge + `"},"id":7}`, []string{`too long: {"result":{},"id":7}`}},
-		"endless text":                     {strings.Repeat("y", 3*readBuffer), []string{"too long: " + strings.Repeat("y", mcpwire.MaxOutline)}},
+		"endless text":                     {strings.Repeat("y", 3*readBuffer), []string{"too long: " + strings.Repeat("y", rawjson.MaxOutline)}},
 	} {
 		var got []string
 		err := ReadLines(strings.NewReader(test.input), limit, func(line Line) {

@@ -52,7 +52,7 @@ func (c *Child) watch() {
 			probed = c.probe(mcpwire.Message{Method: mcpwire.MethodListTools, Params: c.Identity.Ping().Params})
 		case silent > stallChecks && !c.awaitedBefore(probed):
 			c.options.Log.Error("the server hangs, so it is ended", "no_answer_for", limit)
-			c.hung.Store(new(fmt.Sprintf("was ended after it answered nothing for %v", limit)))
+			c.endedFor.Store(new(fmt.Sprintf("was ended after it answered nothing for %v", limit)))
 			c.process.Stop()
 			return
 		}

@@ -71,8 +71,8 @@ func (l *line) readJSON(id jsontext.Value, body io.Reader, announced int64, limi
 			return m, nil
 		}
 	}
-	if mcpwire.TooDeep(buffer.Bytes()) { // as a batch
-		return mcpwire.Message{}, mcpwire.ErrTooDeep
+	if rawjson.TooDeep(buffer.Bytes()) { // as a batch
+		return mcpwire.Message{}, rawjson.ErrTooDeep
 	}
 	return mcpwire.Message{}, errors.New("it answered with something that is not an MCP reply; check that its url is the MCP endpoint")
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/source/httpcall"
 	"toolgate/internal/tool"
@@ -50,8 +49,8 @@ func legible(reply httpcall.Reply) error {
 	if !reply.OK() || reply.JSON() != nil || !bytes.ContainsAny(reply.Body, "{<") {
 		return nil
 	}
-	if mcpwire.TooDeep(reply.Body) {
-		return mcpwire.ErrTooDeep
+	if rawjson.TooDeep(reply.Body) {
+		return rawjson.ErrTooDeep
 	}
 	return fmt.Errorf("its answer is not valid JSON: %s", complaint(reply))
 }

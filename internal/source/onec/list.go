@@ -14,7 +14,6 @@ import (
 
 	"toolgate/internal/config"
 	"toolgate/internal/httptool"
-	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
 	"toolgate/internal/tool"
 )
@@ -76,8 +75,8 @@ func (s *Source) readTools(ctx context.Context) ([]jsontext.Value, error) {
 		return nil, tool.Mark(errors.New("give its user the role that opens the HTTP service: it answered "+complaint(reply)), tool.ErrRefused)
 	case reply.Status == http.StatusNotFound:
 		return nil, errors.New("check that the service is published, and that its address ends like /BASE/hs/toolgate: it answered " + complaint(reply))
-	case reply.OK() && mcpwire.TooDeep(reply.Body):
-		return nil, mcpwire.ErrTooDeep
+	case reply.OK() && rawjson.TooDeep(reply.Body):
+		return nil, rawjson.ErrTooDeep
 	case reply.OK() && !readAnswer(reply).failed():
 		return nil, errors.New(`its answer to GET /tools is not {"tools": […]}; check that its address ends like /BASE/hs/toolgate`)
 	default:

@@ -1,11 +1,11 @@
-package mcpwire
+package rawjson
 
 import "fmt"
 
 const (
 	// MaxDepth is the deepest nesting that the JSON library reads. No setting raises it.
 	MaxDepth = 10_000
-	// MaxOutline is ample for the top level of a JSON-RPC message.
+	// MaxOutline is ample for the top level of a message.
 	MaxOutline = 4 << 10
 )
 
@@ -44,23 +44,12 @@ func (o *Outline) Add(data []byte) {
 	}
 }
 
+// TooDeep reports whether what has passed is nested past [MaxDepth].
+func (o *Outline) TooDeep() bool { return o.deepest > MaxDepth }
+
 // TooDeep reports whether data is nested past [MaxDepth].
 func TooDeep(data []byte) bool {
 	var o Outline
 	o.Add(data)
-	return o.deepest > MaxDepth
-}
-
-// tooDeepReply returns the error that stands in for a response nested past
-// [MaxDepth], so that its caller learns why at once. Any other data has none.
-func tooDeepReply(data []byte) (_ Message, found bool) {
-	var o Outline
-	if o.Add(data); o.deepest <= MaxDepth {
-		return Message{}, false
-	}
-	m, err := decode(o.Text)
-	if err != nil || !m.IsResponse() {
-		return Message{}, false
-	}
-	return Message{ID: m.ID, Error: Lost.Errorf("%v", ErrTooDeep)}, true
+	return o.TooDeep()
 }
