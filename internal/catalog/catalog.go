@@ -66,6 +66,7 @@ type Catalog struct {
 	options  Options
 	current  atomic.Pointer[Snapshot]
 	monitors sync.WaitGroup
+	probes   turnstile
 	builtIn  map[string]*Connection
 
 	readings, reloads, healthChanges atomic.Uint64
@@ -84,7 +85,7 @@ var ErrClosed = errors.New("the gateway is stopping")
 
 // New returns an empty catalog, which [Catalog.Reload] fills.
 func New(options Options) *Catalog {
-	c := &Catalog{options: options}
+	c := &Catalog{options: options, probes: newTurnstile()}
 	c.builtIn = c.builtInConnections()
 	c.listen()
 	c.current.Store(&Snapshot{Settings: config.Settings{Limits: config.Limits{}.WithDefaults()}, translations: new(sync.Map), replaced: make(chan struct{})})

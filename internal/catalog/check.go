@@ -41,10 +41,7 @@ func (c *Connection) patience(usual config.Duration) config.Duration {
 }
 
 func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, error) {
-	began, timeout := time.Now(), c.patience(c.catalog.Limits().ProbeTimeout)
-	probeCtx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
-	defer cancel()
-	err := c.Source.Probe(probeCtx)
+	began, err := c.probe(ctx)
 	latency := time.Since(began)
 
 	// With tools to serve, an answer is enough. With none, so that "online"
@@ -68,4 +65,14 @@ func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, err
 		c.failed(began, err)
 	}
 	return latency, errors.New(c.Explain(err))
+}
+
+func (c *Connection) probe(ctx context.Context) (began time.Time, _ error) {
+	if c.endpoint.Tunnelled {
+		defer c.catalog.probes.enter(ctx)()
+	}
+	began, timeout := time.Now(), c.patience(c.catalog.Limits().ProbeTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
+	defer cancel()
+	return began, c.Source.Probe(ctx)
 }
