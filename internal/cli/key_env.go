@@ -60,7 +60,11 @@ func (a addition) replaceKey(ctx context.Context, c *client, stored, credential 
 	if _, err := get[struct{}](ctx, c, pathOf(a.collection, a.name)); err == nil {
 		return fmt.Errorf("%q is among the %s already; choose another name, or change it with 'toolgate apply'", a.name, a.collection)
 	}
-	document := map[string]any{"version": config.Version, a.collection: map[string]any{a.name: a.spec}}
+	document := map[string]any{
+		"version":     config.Version,
+		"credentials": map[string]any{a.name: credential.Credential}, // or its OpenAPI spec would be fetched with the old token
+		a.collection:  map[string]any{a.name: a.spec},
+	}
 	if _, err := send[admin.Applied](ctx, c, http.MethodPost, "/apply?dry_run=true", document); err != nil {
 		return err
 	}
