@@ -85,7 +85,7 @@ var ErrClosed = errors.New("the gateway is stopping")
 
 // New returns an empty catalog, which [Catalog.Reload] fills.
 func New(options Options) *Catalog {
-	c := &Catalog{options: options, probes: newTurnstile()}
+	c := &Catalog{options: options, probes: make(turnstile, probesAtOnce)}
 	c.builtIn = c.builtInConnections()
 	c.listen()
 	c.current.Store(&Snapshot{Settings: config.Settings{Limits: config.Limits{}.WithDefaults()}, translations: new(sync.Map), replaced: make(chan struct{})})

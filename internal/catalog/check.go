@@ -19,7 +19,7 @@ func (c *Connection) Check(ctx context.Context) (time.Duration, error) {
 	if guard, ok := c.Source.(tool.LoginGuard); ok {
 		guard.RetryLogin()
 	}
-	latency, err := c.check(ctx, true)
+	latency, err := c.check(ctx, c.probe, true)
 	if c.builtIn != nil {
 		return latency, err
 	}
@@ -40,18 +40,20 @@ func (c *Connection) patience(usual config.Duration) config.Duration {
 	return usual
 }
 
-func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, error) {
-	began, err := c.probe(ctx)
+func (c *Connection) check(ctx context.Context, probe func(context.Context) (time.Time, error), reread bool) (time.Duration, error) {
+	began, err := probe(ctx)
 	latency := time.Since(began)
 
 	// With tools to serve, an answer is enough. With none, so that "online"
 	// never means "nothing to call yet", the catalog must be read first.
 	serving := err == nil && c.hasTools()
+	reading, stop := c.health.untilLost(ctx) // one that hung would keep every probe from finding the server back
+	defer stop()
 	if serving {
 		c.answered()
 	}
 	if err == nil && (reread || c.discovery.stale.Load()) {
-		err = c.discover(ctx)
+		err = c.discover(reading)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -68,9 +70,6 @@ func (c *Connection) check(ctx context.Context, reread bool) (time.Duration, err
 }
 
 func (c *Connection) probe(ctx context.Context) (began time.Time, _ error) {
-	if c.endpoint.Tunnelled {
-		defer c.catalog.probes.enter(ctx)()
-	}
 	began, timeout := time.Now(), c.patience(c.catalog.Limits().ProbeTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not answer within %v", timeout))
 	defer cancel()

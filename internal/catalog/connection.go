@@ -47,7 +47,9 @@ type Connection struct {
 	watching   clock.Chore // for notices
 	pace       *rate.Limiter
 	wake       signal // check now
+	hurry      signal // a call has found it offline
 	reassigned signal // another replica may be the one to tend it now
+	silent     bool   // at the monitor's last probe
 }
 
 func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connection, error) {
@@ -58,6 +60,7 @@ func (c *Catalog) newConnection(endpoint Endpoint, last store.Health) (*Connecti
 		logger:     c.options.Logger.With("server", endpoint.Server),
 		pace:       rate.NewLimiter(checksPerSecond, checkBurst),
 		wake:       make(signal, 1),
+		hurry:      make(signal, 1),
 		reassigned: make(signal, 1),
 	}
 	conn.life, conn.stop = context.WithCancel(context.Background())

@@ -24,8 +24,6 @@ type discovery struct {
 	triedAt atomic.Int64 // Unix nanoseconds
 	// haste is how many thousandths early the next reading is, so that servers which started together drift apart.
 	haste atomic.Int64
-	// cancel is set during a reading.
-	cancel atomic.Pointer[context.CancelCauseFunc]
 
 	turn   *semaphore.Weighted // held from reading to storing, so that an older list never wins
 	digest [sha256.Size]byte
@@ -35,14 +33,6 @@ type discovery struct {
 	unpublished bool
 
 	shelving *shelving
-}
-
-// abandon ends any reading of a server that has been lost. It might hang
-// for a call's whole deadline, and no probe would find the server back.
-func (d *discovery) abandon() {
-	if cancel := d.cancel.Load(); cancel != nil {
-		(*cancel)(errors.New("it went offline while it listed its tools"))
-	}
 }
 
 // rereadDue is sooner for a catalog that is stale, or empty because its
@@ -112,10 +102,6 @@ func (c *Connection) discover(ctx context.Context) (err error) {
 	timeout := c.patience(limits.CallTimeout)
 	listCtx, cancel := context.WithTimeoutCause(ctx, timeout.Std(), fmt.Errorf("it did not list its tools within %v", timeout))
 	defer cancel()
-	listCtx, abandon := context.WithCancelCause(listCtx)
-	defer abandon(nil)
-	d.cancel.Store(&abandon)
-	defer d.cancel.Store(nil)
 	d.shelving.reading.Ask()
 	listed, err := c.Source.List(listCtx)
 	if err != nil {

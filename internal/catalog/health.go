@@ -31,6 +31,7 @@ type health struct {
 	now         Health
 	lastContact time.Time // the last answer, to a probe or to a call
 	probe       *probe    // the one that is under way, or asked for
+	onLoss      map[*context.CancelCauseFunc]bool
 
 	saving sync.Mutex
 	saved  store.Health // by any replica
@@ -61,6 +62,7 @@ func (c *Connection) Available(ctx context.Context) Health {
 	if now.Online || probe == nil {
 		return now
 	}
+	c.hurry.raise()
 	select {
 	case <-probe.done:
 	case <-time.After(time.Until(probe.began.Add(secondChance))):
@@ -133,6 +135,9 @@ func (c *Connection) failed(began time.Time, err error) {
 	wasOnline := h.now.Online
 	if wasOnline {
 		h.now.LostAt = time.Now().UTC()
+		for cancel := range h.onLoss {
+			(*cancel)(errors.New("it went offline meanwhile"))
+		}
 	}
 	if h.now.Reason != reason {
 		defer c.catalog.healthChanges.Add(1)
@@ -144,8 +149,26 @@ func (c *Connection) failed(began time.Time, err error) {
 	c.doubtTools() // it may come back with other tools
 	if wasOnline {
 		c.logger.Warn("server is offline", "reason", reason)
-		c.discovery.abandon()
 		c.wake.raise() // the monitor may be resting for as long as suits an online server
+	}
+}
+
+// untilLost returns a context that also ends when the server next goes offline.
+func (h *health) untilLost(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.onLoss == nil {
+		h.onLoss = map[*context.CancelCauseFunc]bool{}
+	}
+	h.onLoss[&cancel] = true
+	return ctx, func() {
+		cancel(nil)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if delete(h.onLoss, &cancel); len(h.onLoss) == 0 {
+			h.onLoss = nil // thousands of idle servers would each keep a table
+		}
 	}
 }
 

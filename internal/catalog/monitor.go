@@ -51,7 +51,7 @@ func (c *Connection) tend(ctx context.Context) {
 	for round := 0; c.pace.Wait(ctx) == nil; round++ {
 		began := time.Now()
 		c.health.beginProbe()
-		_, _ = c.check(ctx, !began.Before(c.rereadDue())) // the verdict is in the health
+		_, _ = c.check(ctx, c.probeInTurn, !began.Before(c.rereadDue())) // the verdict is in the health
 		if round == 0 {
 			c.watch(ctx)
 		}

@@ -69,7 +69,7 @@ func (c *Connection) standBy(ctx context.Context) {
 		}
 		if due && c.pace.Wait(ctx) == nil {
 			c.health.beginProbe()
-			_, _ = c.check(ctx, false) // the verdict is in the health
+			_, _ = c.check(ctx, c.probeInTurn, false) // the verdict is in the health
 		}
 		c.health.agree()
 		if online := c.Health().Online; online != told && online != c.health.stored().Online {
