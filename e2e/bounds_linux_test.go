@@ -279,7 +279,7 @@ func TestPastTheBoundsOfACount(t *testing.T) {
 				replies := flood(2560, 2560, func() string {
 					defer decide()
 					return send(d.empty())
-				}, "done", refusal)
+				}, refusal, "done") // in this order, since a refusal's random id may spell "done"
 				equal(tr.t, "replies", replies, map[string]int{"done": 256, refusal: 2304})
 			})
 		}

@@ -207,7 +207,7 @@ func (tr *trial) host() {
 // callers is how many make the requests of a flood.
 const callers = 16
 
-// flood makes so many requests, and counts the replies by which of the texts they hold. One that holds none counts as itself.
+// flood makes so many requests, and counts the replies by the first of the texts that they hold. One that holds none counts as itself.
 func flood(requests, atOnce int, request func() string, texts ...string) map[string]int {
 	var (
 		made    atomic.Int64
