@@ -7,12 +7,14 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"toolgate/internal/admin"
 	"toolgate/internal/mcptest"
+	"toolgate/internal/mcpwire"
 	"toolgate/internal/store/storetest"
 	"toolgate/internal/tool"
 )
@@ -89,6 +91,44 @@ func TestPromiseReplicasOutlastARollingRestartAKillAndTheirDatabase(t *testing.T
 	equal(t, "runs of the refused calls", strings.Count(f.west.read("journal"), "away-"), 0)
 	equal(t, "runs of the calls that the kill cut off", []int{f.east.times("ran own"), f.east.times("ran relayed")}, []int{1, 1})
 	load.audit(f.replicas[0])
+}
+
+func TestACallWhoseHandshakeAKillCutsOffTakesAnotherLink(t *testing.T) {
+	t.Parallel()
+	onlyOnSQLite(t, "it has a PostgreSQL of its own in the other run")
+	var handshakes atomic.Int32
+	lab := mcptest.NewServer(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "assay"}}, Intercept: func(x *mcptest.Exchange) bool {
+		if x.Method != mcpwire.MethodInitialize || x.HTTP.Header.Get("Toolgate-Call-Id") == "" {
+			return false
+		}
+		switch handshakes.Add(1) {
+		case 1: // is cut off before its reply begins
+		case 2: // and this in the middle of it
+			x.Send(`{"jsonrpc":"2.0","id":"midway","method":"ping"}`)
+		default:
+			return false
+		}
+		x.Stall()
+		return true
+	}})
+	shared := replicasOn(t, storetest.OwnPostgres(t))
+	survivor, victim := startGatewayAsIs(newMachine(t).with(shared...)), startGatewayAsIs(newMachine(t).with(shared...))
+	token := survivor.addTunnel("lab")
+	for i, replica := range []*gateway{survivor, victim} { // new sessions take the newest link
+		newMachine(t).dialling(replica.url, token).start("tunnel", "--to", lab.URL)
+		eventually(t, "the connector is known", func() bool { return len(survivor.server("lab").Connectors) == i+1 })
+	}
+	survivor.awaitStatus("lab", admin.Online)
+	desk := survivor.addAgent("desk", "lab/*")
+
+	first, second := desk.in("first").begin("lab__assay", nil), desk.in("second").begin("lab__assay", nil)
+	eventually(t, "both handshakes are under way", func() bool {
+		return slices.ContainsFunc(lab.Received(""), func(r mcptest.Request) bool { return string(r.ID) == `"midway"` })
+	})
+	victim.kill()
+	first(tool.OK)
+	second(tool.OK)
+	equal(t, "the calls that the server got", len(lab.Calls()), 2)
 }
 
 func TestPromiseAReplicaWithoutALeaseRunsNothing(t *testing.T) {

@@ -26,7 +26,7 @@ func (g *Gate) offer() {
 		inspect: replica.Offer(g.replicas, "inspect", g.inspectHere),
 		answer:  replica.Offer(g.replicas, "answer", g.answerHere),
 		spend:   replica.Offer(g.replicas, "spend", g.spendHere),
-		try:     replica.Offer(g.replicas, "try", g.tryHere),
+		try:     replica.OfferOnce(g.replicas, "try", g.tryHere),
 	}
 	g.replicas.Hear(call.Topic, g.hear)
 }

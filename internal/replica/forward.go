@@ -126,7 +126,7 @@ func (s *Set) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		return
 	}
 	s.logger.Warn("could not forward a request to its replica", "path", r.URL.Path, "reason", err)
-	problem := fault.New(fault.Unknown, "The replica that was serving this request stopped before it answered. It may have run: check before repeating it.").Problem()
+	problem := errMayHaveRun.Problem()
 	if errors.Is(err, tool.ErrNotSent) {
 		problem = fault.New(fault.Unavailable, "The replica that has this conversation or page cannot be reached, so nothing ran. Try again shortly.").Problem()
 	}

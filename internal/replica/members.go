@@ -47,12 +47,12 @@ func (s *Set) admit(replicas []store.Replica) {
 	}
 	s.members.Store(now)
 	close(before.replaced)
+	s.membersChanged() // before a farewell wakes the requests that await it
 	for id, p := range before.peers {
 		if now.peers[id] == nil {
 			s.farewell(p)
 		}
 	}
-	s.membersChanged()
 }
 
 func (s *Set) membersChanged() {

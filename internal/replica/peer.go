@@ -3,14 +3,10 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,20 +15,8 @@ import (
 	"toolgate/internal/tool"
 )
 
-const (
-	// reachPatience outlasts the lease of a replica that does not answer.
-	reachPatience = leaseFor + 4*beatEvery
-	// warnAfter leaves a replica that has just joined the time to begin serving.
-	warnAfter = 10 * time.Second
-
-	headerService = "Toolgate-Replica-Service"
-	headerFrom    = "Toolgate-Replica-From"
-)
-
-// ErrGone says that a replica is no longer one of the set, and that a request for it was not sent.
-var ErrGone = tool.Mark(errors.New("the replica has gone"), tool.ErrNotSent)
-
-var errStopped = errors.New("another replica of the gateway stopped answering")
+// warnAfter leaves a replica that has just joined the time to begin serving.
+const warnAfter = 10 * time.Second
 
 // A peer is another replica, and this one's connection to it.
 type peer struct {
@@ -123,48 +107,6 @@ func (p *peer) open(ctx context.Context, protocol string) (*http.ClientConn, err
 	return transport.NewClientConn(ctx, "https", "replica:443")
 }
 
-// RoundTrip sends a request at most once. It waits for a connection, or for the
-// peer to be gone. An error that wraps [tool.ErrNotSent] has left the body unread.
-func (p *peer) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx := request.Context()
-	if request.Header.Get("Upgrade") != "" {
-		conn, err := p.open(ctx, "http/1.1")
-		if err != nil {
-			return nil, tool.Mark(err, tool.ErrNotSent)
-		}
-		context.AfterFunc(ctx, func() { _ = conn.Close() }) // it carries this one request
-		return conn.RoundTrip(request)
-	}
-	var wrote atomic.Bool
-	traced := request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { wrote.Store(true) }}))
-	if request.Body != nil && request.Body != http.NoBody {
-		traced.Body = io.NopCloser(request.Body)
-	}
-	for giveUp := time.Now().Add(reachPatience); ; {
-		p.mu.Lock()
-		conn, replaced := p.conn, p.replaced
-		p.mu.Unlock()
-		if conn != nil && p.life.Err() == nil {
-			// Go waits for its writer before it reports an error, unless ctx has ended.
-			switch response, err := conn.RoundTrip(traced); {
-			case err == nil || ctx.Err() != nil:
-				return response, err
-			case wrote.Load():
-				return nil, errStopped
-			}
-		}
-		select {
-		case <-replaced:
-		case <-p.life.Done():
-			return nil, ErrGone
-		case <-ctx.Done():
-			return nil, tool.Mark(context.Cause(ctx), tool.ErrNotSent)
-		case <-time.After(time.Until(giveUp)):
-			return nil, tool.Mark(fmt.Errorf("the replica at %s cannot be reached from this one; check its --advertise", p.address), tool.ErrNotSent)
-		}
-	}
-}
-
 // peer returns another replica. One that has only just joined takes a new roll to find.
 func (s *Set) peer(ctx context.Context, id string) (*peer, error) {
 	known := s.members.Load()
@@ -187,49 +129,4 @@ func (s *Set) peer(ctx context.Context, id string) (*peer, error) {
 		return nil, ErrGone
 	}
 	return known.peers[id], nil
-}
-
-// Handle has a handler take the requests that other replicas send to a service. Use it before [Set.Join].
-func (s *Set) Handle(service string, handler http.Handler) {
-	if s != nil {
-		s.services[service] = handler
-	}
-}
-
-// Send has another replica's service answer a request, at most once. It may change
-// the request's headers. An error wraps [tool.ErrNotSent] if the request never left.
-func (s *Set) Send(id, service string, request *http.Request) (*http.Response, error) {
-	p, err := s.peer(request.Context(), id)
-	if err != nil {
-		return nil, err
-	}
-	request.Header[headerService], request.Header[headerFrom] = []string{service}, []string{s.id}
-	return p.RoundTrip(request)
-}
-
-func (s *Set) serve(w http.ResponseWriter, r *http.Request) {
-	service := r.Header.Get(headerService)
-	handler := s.services[service]
-	if handler == nil {
-		http.Error(w, "The replica is of a release that has no service "+service+".", http.StatusNotImplemented)
-		return
-	}
-	staying := s.leaving
-	if from := s.members.Load().peers[r.Header.Get(headerFrom)]; from != nil {
-		staying = from.staying
-	}
-	delete(r.Header, headerService)
-	delete(r.Header, headerFrom)
-	handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), stayingKey{}, staying)))
-}
-
-type stayingKey struct{}
-
-// Draining returns what ends an endless answer: own or, for a request that another
-// replica has passed on, the first of the two beginning to leave.
-func Draining(ctx context.Context, own <-chan struct{}) <-chan struct{} {
-	if staying, passedOn := ctx.Value(stayingKey{}).(context.Context); passedOn {
-		return staying.Done()
-	}
-	return own
 }

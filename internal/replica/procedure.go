@@ -15,10 +15,13 @@ import (
 
 	"toolgate/internal/fault"
 	"toolgate/internal/rawjson"
+	"toolgate/internal/tool"
 )
 
 // eachPatience bounds the wait for replicas whose answers only help.
 const eachPatience = time.Second
+
+var errUnanswered = fault.New(fault.Unavailable, "Another replica of the gateway did not answer. Try again shortly.")
 
 // A Procedure is a function that one replica can have another run. In and Out
 // travel as JSON, and an error as its [fault.Error].
@@ -26,6 +29,7 @@ type Procedure[In, Out any] struct {
 	set  *Set
 	name string
 	do   func(context.Context, In) (Out, error)
+	once bool
 }
 
 type question[In any] struct {
@@ -41,9 +45,18 @@ type answer[Out any] struct {
 }
 
 // Offer returns a procedure, whose name is the same on every replica. Use it before [Set.Join].
+// If a replica dies before it answers, the one that takes its place is asked.
 func Offer[In, Out any](s *Set, name string, do func(context.Context, In) (Out, error)) Procedure[In, Out] {
-	p := Procedure[In, Out]{s, name, do}
-	s.Handle(name, http.HandlerFunc(p.serve))
+	return Procedure[In, Out]{set: s, name: name, do: do}.offer()
+}
+
+// OfferOnce is [Offer] for what must not be done twice. If its answer is lost, the error is [fault.Unknown].
+func OfferOnce[In, Out any](s *Set, name string, do func(context.Context, In) (Out, error)) Procedure[In, Out] {
+	return Procedure[In, Out]{set: s, name: name, do: do, once: true}.offer()
+}
+
+func (p Procedure[In, Out]) offer() Procedure[In, Out] {
+	p.set.Handle(p.name, http.HandlerFunc(p.serve))
 	return p
 }
 
@@ -113,14 +126,22 @@ func (p Procedure[In, Out]) ask(ctx context.Context, id string, q question[In]) 
 	}
 	switch {
 	case err != nil:
-		return a.Out, fmt.Errorf("%w (%s: %w)", errUnanswered, p.name, err)
+		return a.Out, p.unanswered(id, err)
 	case a.Fault != nil:
 		return a.Out, a.Fault
 	}
 	return a.Out, nil
 }
 
-var errUnanswered = fault.New(fault.Unavailable, "Another replica of the gateway did not answer. Try again shortly.")
+func (p Procedure[In, Out]) unanswered(id string, err error) error {
+	shown := errUnanswered
+	if p.once && !errors.Is(err, tool.ErrNotSent) {
+		shown = errMayHaveRun
+	} else if !p.set.Has(id) {
+		err = ErrGone
+	}
+	return fmt.Errorf("%w (%s: %w)", shown, p.name, err)
+}
 
 func (p Procedure[In, Out]) serve(w http.ResponseWriter, r *http.Request) {
 	var q question[In]

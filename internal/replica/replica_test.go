@@ -41,6 +41,9 @@ type member struct {
 	*Set
 	places *Quota
 	echo   Procedure[string, string]
+	// These two name the member that ran them, unless it is the one given. That one hangs.
+	again, once Procedure[string, string]
+	hanging     atomic.Int32
 	// broken makes its reloads fail.
 	broken atomic.Bool
 	// overheard is all that its port has been sent.
@@ -97,6 +100,14 @@ func (h house) enrol() *member {
 	h.must(err)
 	m.places = NewQuota(m.Set, "places")
 	m.echo = Offer(m.Set, "echo", func(_ context.Context, text string) (string, error) { return m.id + " " + text, nil })
+	hang := func(ctx context.Context, id string) (string, error) {
+		if id == m.id {
+			m.hanging.Add(1)
+			<-ctx.Done()
+		}
+		return m.id, nil
+	}
+	m.again, m.once = Offer(m.Set, "again", hang), OfferOnce(m.Set, "once", hang)
 	mux.Handle(Path, m.Set)
 	mux.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
 		m.Route(w, r, "socket", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -270,6 +281,28 @@ func TestOnlyHoldersOfTheSecretKeyTalkAndNobodyOverhears(t *testing.T) {
 	if _, err := conn.Read(make([]byte, 1)); err == nil || !strings.Contains(err.Error(), "bad certificate") {
 		t.Errorf("a stranger got %v", err)
 	}
+}
+
+func TestWhatADeadReplicaLeftUnansweredIsAskedAgainUnlessItMustRunOnce(t *testing.T) {
+	h := newHouse(t)
+	a, b := h.join(), h.join()
+	_, err := b.Claim(t.Context(), "subject")
+	h.must(err)
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		if got, err := a.again.AtOwner(t.Context(), "subject", b.id); got != a.id {
+			t.Errorf("what may be repeated got %q, %v", got, err)
+		}
+	})
+	asking.Go(func() {
+		if got, err := a.once.AtOwner(t.Context(), "subject", b.id); !errors.Is(err, errMayHaveRun) {
+			t.Errorf("what must run once got %q, %v", got, err)
+		}
+	})
+	mcptest.Eventually(t, "both have arrived", func() bool { return b.hanging.Load() == 2 })
+	b.server.Close()
+	b.Close()
+	asking.Wait()
 }
 
 func TestAWebSocketIsForwarded(t *testing.T) {
