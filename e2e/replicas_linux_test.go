@@ -37,6 +37,7 @@ func TestPromiseReplicasOutlastARollingRestartAKillAndTheirDatabase(t *testing.T
 		f.east.release(id)
 		held(tool.OK)
 		replica.exits(0)
+		lacks(t, "the replica's log", replica.output(), "could not hold off")
 		replica.start()
 		load.advance()
 	}

@@ -3,12 +3,12 @@ package app
 import (
 	"cmp"
 	"context"
-	"net"
 	"net/http"
 	"sync"
 	"time"
 
 	"toolgate/internal/clock"
+	"toolgate/internal/inbound"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // drain returns when the calls in flight have been answered.
-func (g *Gateway) drain(ctx context.Context, server *http.Server, listener net.Listener) error {
+func (g *Gateway) drain(ctx context.Context, server *http.Server, listener inbound.Listener) error {
 	longest := g.gate.LongestDeadline()
 	g.logger.Info("draining", "at_most", longest)
 	g.leaving.Store(true)
@@ -46,9 +46,11 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server, listener net.L
 
 // linger takes a replica out from behind its load balancer with no request cut off.
 // Shutdown alone would drop one that is just arriving, and would end the turns of chats.
-func (g *Gateway) linger(ctx context.Context, listener net.Listener) {
+func (g *Gateway) linger(ctx context.Context, listener inbound.Listener) {
 	clock.Sleep(ctx, lingerFor)
-	holdOffNewConnections(listener)
+	if err := inbound.HoldOff(listener); err != nil {
+		g.logger.Warn("could not hold off new connections, so one that comes as the port closes may be reset", "error", err)
+	}
 	clock.Sleep(ctx, lastRequests)
 	_ = listener.Close() // Serve hears of it
 	for busy := true; busy; {

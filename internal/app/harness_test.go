@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -22,6 +21,7 @@ import (
 	"toolgate/internal/admin"
 	"toolgate/internal/app"
 	"toolgate/internal/config"
+	"toolgate/internal/inbound"
 	"toolgate/internal/mcptest"
 	"toolgate/internal/mcpwire"
 	"toolgate/internal/rawjson"
@@ -112,7 +112,7 @@ func returning(name, result string) mcptest.Tool {
 
 func (g *gateway) open() {
 	g.t.Helper()
-	listener, err := new(net.ListenConfig).Listen(g.t.Context(), "tcp", "127.0.0.1:0")
+	listener, err := inbound.Listen(g.t.Context(), "127.0.0.1:0")
 	must(g.t, err)
 	opened, err := app.Open(g.t.Context(), app.Options{
 		Database: g.database, Advertise: &url.URL{Scheme: "http", Host: listener.Addr().String()},

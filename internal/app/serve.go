@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"toolgate/internal/door/download"
 	"toolgate/internal/door/mcp"
 	"toolgate/internal/door/openai"
+	"toolgate/internal/inbound"
 	"toolgate/internal/replica"
 	"toolgate/internal/telemetry"
 	"toolgate/internal/tunnel"
@@ -31,7 +31,7 @@ const (
 
 // Serve answers requests until ctx ends. Then it takes no new ones, and
 // returns when the calls in flight have been answered.
-func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
+func (g *Gateway) Serve(ctx context.Context, listener inbound.Listener) error {
 	// The chores outlive ctx, for the calls that are draining.
 	choresCtx, stopChores := context.WithCancel(context.WithoutCancel(ctx))
 	var chores sync.WaitGroup

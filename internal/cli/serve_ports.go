@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,6 +16,7 @@ import (
 
 	"toolgate/internal/app"
 	"toolgate/internal/certificate"
+	"toolgate/internal/inbound"
 )
 
 const httpsPort = "443"
@@ -24,7 +24,7 @@ const httpsPort = "443"
 // The ports are where a gateway listens, and the addresses that it goes by.
 type ports struct {
 	// gateway gives every connection that the gateway serves.
-	gateway net.Listener
+	gateway inbound.Listener
 	// public is what people and other machines use, and local what this machine's commands do.
 	public, local *url.URL
 
@@ -75,7 +75,7 @@ func (p *ports) openTLS(ctx context.Context, flags *tlsFlags, address string, op
 	if err != nil {
 		return err
 	}
-	p.gateway, p.local = joinListeners(tls.NewListener(p.gateway, p.certificate.Config()), local), plainURL(local)
+	p.gateway, p.local = joinListeners(p.gateway, p.certificate.Config(), local), plainURL(local)
 	if flags.localListen == "" && p.local.Host != defaultAddress && localAddress(p.gateway.Addr()) != defaultAddress {
 		options.Logger.Warn(defaultAddress+" is taken, so commands on this machine need TOOLGATE_URL; fix its port with --local-listen", "url", p.local.String())
 	}
@@ -123,11 +123,11 @@ func (p *ports) close() {
 }
 
 // listenOn opens the address that a flag gave.
-func listenOn(ctx context.Context, flag, address string) (net.Listener, error) {
+func listenOn(ctx context.Context, flag, address string) (inbound.Listener, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, usagef("write the address to listen on as HOST:PORT, such as %s %s, not as %q", flag, defaultAddress, address)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	listener, err := inbound.Listen(ctx, address)
 	switch {
 	case errors.Is(err, os.ErrPermission):
 		return nil, fmt.Errorf("%w; a port below 1024 takes a privilege: run 'sudo setcap cap_net_bind_service=+ep' on this program, "+

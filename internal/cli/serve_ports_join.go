@@ -1,18 +1,22 @@
 package cli
 
 import (
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
+
+	"toolgate/internal/inbound"
 )
 
-// A jointListener gives the connections of several listeners to one server,
-// so that they share its limits and its drain. Its address is the first one's.
+// A jointListener gives the connections of the public port, under TLS, and of the local
+// one to one server, so that they share its limits and its drain.
 type jointListener struct {
-	listeners []net.Listener
-	arrivals  chan arrival
-	closed    chan struct{}
-	close     func() error
+	inbound.Listener // the public one, for its address and its socket
+
+	arrivals chan arrival
+	closed   chan struct{}
+	close    func() error
 }
 
 type arrival struct {
@@ -20,8 +24,9 @@ type arrival struct {
 	err  error
 }
 
-func joinListeners(listeners ...net.Listener) net.Listener {
-	j := &jointListener{listeners: listeners, arrivals: make(chan arrival), closed: make(chan struct{})}
+func joinListeners(public inbound.Listener, config *tls.Config, local net.Listener) *jointListener {
+	j := &jointListener{Listener: public, arrivals: make(chan arrival), closed: make(chan struct{})}
+	listeners := []net.Listener{tls.NewListener(public, config), local}
 	var relays sync.WaitGroup
 	for _, listener := range listeners {
 		relays.Go(func() { j.relay(listener) })
@@ -61,5 +66,4 @@ func (j *jointListener) Accept() (net.Conn, error) {
 	}
 }
 
-func (j *jointListener) Close() error   { return j.close() }
-func (j *jointListener) Addr() net.Addr { return j.listeners[0].Addr() }
+func (j *jointListener) Close() error { return j.close() }

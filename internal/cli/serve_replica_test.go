@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"toolgate/internal/app"
+	"toolgate/internal/inbound"
 )
 
 func TestAdvertiseIsReadAsPeopleWriteIt(t *testing.T) {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	listener, err := inbound.Listen(t.Context(), "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
