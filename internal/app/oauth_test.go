@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -140,12 +139,15 @@ func TestASignInOutlastsARotationAndARestoreButNotALostKey(t *testing.T) {
 func TestTenCallsWithAnExpiredTokenShareOneRefreshAndKeepTheirSession(t *testing.T) {
 	t.Parallel()
 	g, provider := start(t), oauthtest.New(t)
-	var turnedAway sync.WaitGroup
-	var counting atomic.Bool
+	var expired atomic.Bool
+	var turnedAway atomic.Int32
+	allTurnedAway := make(chan struct{})
 	crm := protected(t, provider, func(x *mcptest.Exchange) {
-		if counting.Load() && x.Method == "tools/call" {
-			turnedAway.Done()
-			turnedAway.Wait()
+		if x.Method == "tools/call" && turnedAway.Add(1) == 10 {
+			close(allTurnedAway)
+		}
+		if expired.Load() { // a probe's refusal too, or it would fetch the token ahead of some calls
+			x.Hold(allTurnedAway)
 		}
 	})
 	g.apply(signInConfig, crm.URL)
@@ -154,9 +156,8 @@ func TestTenCallsWithAnExpiredTokenShareOneRefreshAndKeepTheirSession(t *testing
 	client := g.connect(legacy)
 	equal(t, "the first call", client.Call("crm__book", `{}`).Outcome(), "ok")
 
+	expired.Store(true)
 	provider.Expire()
-	turnedAway.Add(10)
-	counting.Store(true)
 	together(10, func(i int) {
 		equal(t, "a racing call", client.Call("crm__book", fmt.Sprintf(`{"n":%d}`, i)).Outcome(), "ok")
 	})
