@@ -3,6 +3,7 @@ package rawjson_test
 import (
 	"bytes"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +68,29 @@ func FuzzAStrictObjectIsUnambiguousAndShallow(f *testing.F) {
 		_, err := rawjson.ParseStrictObject(data, maxDepth)
 		if want := value.IsValid() && value.Kind() == '{' && depth <= maxDepth; (err == nil) != want {
 			t.Errorf("got %v, want acceptance to be %t", err, want)
+		}
+	})
+}
+
+func FuzzAnOutlineKeepsTheTopLevelHoweverItComes(f *testing.F) {
+	addJSON(f)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var outline rawjson.Outline
+		for piece := range slices.Chunk(data, 1+len(data)%5) {
+			outline.Add(piece)
+		}
+		want, err := rawjson.ParseObject(data)
+		if err != nil || len(outline.Text) == rawjson.MaxOutline {
+			return
+		}
+		emptied := map[jsontext.Kind]jsontext.Value{'{': []byte("{}"), '[': []byte("[]")}
+		for i, member := range want {
+			if empty := emptied[member.Value.Kind()]; empty != nil {
+				want[i].Value = empty
+			}
+		}
+		if got, err := rawjson.ParseObject(outline.Text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("its outline is %s, want %s", outline.Text, want.JSON())
 		}
 	})
 }

@@ -46,19 +46,6 @@ func ParseStrictObject(data []byte, maxDepth int) (Object, error) {
 	return object, Plain(err)
 }
 
-func deeperThan(data []byte, maxDepth int) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= maxDepth {
-		return false
-	}
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data), Tolerant)
-	for dec.StackDepth() <= maxDepth {
-		if _, err := dec.ReadToken(); err != nil {
-			return false
-		}
-	}
-	return true
-}
-
 type parser struct {
 	input   bytes.Buffer // the decoder reads a Buffer in place
 	decoder jsontext.Decoder

@@ -1,6 +1,9 @@
 package rawjson
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 const (
 	// MaxDepth is the deepest nesting that the JSON library reads. No setting raises it.
@@ -48,8 +51,13 @@ func (o *Outline) Add(data []byte) {
 func (o *Outline) TooDeep() bool { return o.deepest > MaxDepth }
 
 // TooDeep reports whether data is nested past [MaxDepth].
-func TooDeep(data []byte) bool {
+func TooDeep(data []byte) bool { return deeperThan(data, MaxDepth) }
+
+func deeperThan(data []byte, maxDepth int) bool {
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= maxDepth {
+		return false
+	}
 	var o Outline
 	o.Add(data)
-	return o.TooDeep()
+	return o.deepest > maxDepth
 }
