@@ -39,7 +39,7 @@ func TestAModelIsAddedCheckedEditedAndDeletedInTheConsole(t *testing.T) {
 		{"model", "", "Model: is needed"},
 		{"name", "Not A Name", "Machine name: a name has"},
 		{"secret", "Bearer " + modelKey, "Secret: must be the token alone"},
-		{"headers", "no colon", "Extra headers: write each header"},
+		{"headers", "no colon", "Extra headers: write line 1 as"},
 		{"headers", "Host: a", "Extra headers: Host — this header belongs"},
 		{"ca", "ca.pem", "Certificate authority: must be the text"},
 		{"reply_tokens", "many", "must be a whole number"},

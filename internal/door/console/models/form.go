@@ -8,6 +8,7 @@ import (
 
 	"toolgate/internal/admin"
 	"toolgate/internal/config"
+	"toolgate/internal/door/console/toolform"
 	"toolgate/internal/door/console/ui"
 	"toolgate/internal/door/console/words"
 	"toolgate/internal/fault"
@@ -55,10 +56,11 @@ func typed(ctx context.Context, form *ui.Form) admin.ModelEdit {
 	if stated, err := strconv.ParseBool(form.Text("tool_calling")); err == nil {
 		spec.ToolCalling = &stated
 	}
-	var err error
-	if spec.Headers, err = config.ParseHeaders(form.Text("headers")); err != nil {
-		form.Fail("headers", words.Explain(ctx, err.Error()))
+	var problem *toolform.Problem
+	if spec.Headers, problem = toolform.Headers(form.Text("headers")); problem != nil {
+		form.Fail("headers", problem.Explain(ctx))
 	}
+	var err error
 	if spec.ReplyTokens, err = strconv.Atoi(cmp.Or(form.Text("reply_tokens"), "0")); err != nil {
 		form.Fail("reply_tokens", words.T(ctx, "models.field.number_needed"))
 	}

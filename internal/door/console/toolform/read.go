@@ -2,6 +2,7 @@ package toolform
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"net/url"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolgate/internal/config"
+	"toolgate/internal/door/console/words"
 	"toolgate/internal/rawjson"
 )
 
@@ -29,6 +31,11 @@ const (
 type Problem struct {
 	Flaw Flaw
 	Line int
+}
+
+// Explain words the problem in the reader's language.
+func (p Problem) Explain(ctx context.Context) string {
+	return words.T(ctx, "kinds.problem."+string(p.Flaw), "Line", p.Line)
 }
 
 // A Reading is a tool as it was typed. Whether it is sound is for the gateway to say.
@@ -100,9 +107,9 @@ func (r *Reading) job() {
 
 func (r *Reading) request(prefix string) config.Request {
 	request := config.Request{Method: r.text(prefix + "method"), Path: r.text(prefix + "path"), Encoding: r.text(prefix + "encoding")}
-	var err error
-	if request.Headers, err = config.ParseHeaders(r.typed(prefix + "headers")); err != nil {
-		r.Problems[prefix+"headers"] = HeaderProblem(err)
+	var problem *Problem
+	if request.Headers, problem = Headers(r.typed(prefix + "headers")); problem != nil {
+		r.Problems[prefix+"headers"] = *problem
 	}
 	if !isText(request.Encoding) {
 		request.Body = r.json(prefix + "body")
@@ -112,16 +119,17 @@ func (r *Reading) request(prefix string) config.Request {
 	return request
 }
 
-// HeaderProblem returns the problem that an error of [config.ParseHeaders] stands for.
-func HeaderProblem(err error) Problem {
-	bad, ok := errors.AsType[*config.HeaderError](err)
-	switch {
-	case !ok:
-		return Problem{NotHeader, 1}
+// Headers reads a field of "Name: value" lines.
+func Headers(text string) (map[string]string, *Problem) {
+	headers, err := config.ParseHeaders(text)
+	switch bad, failed := errors.AsType[*config.HeaderError](err); {
+	case !failed:
+		return headers, nil
 	case bad.Repeated:
-		return Problem{SameHeader, bad.Line}
+		return nil, &Problem{SameHeader, bad.Line}
+	default:
+		return nil, &Problem{NotHeader, bad.Line}
 	}
-	return Problem{NotHeader, bad.Line}
 }
 
 func (r *Reading) typed(field string) string {

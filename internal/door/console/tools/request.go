@@ -125,7 +125,7 @@ func submitDraft(v *ui.Visit, s server) error {
 func (d *draft) save(v *ui.Visit) (edited admin.Server, err error) {
 	name, typed := d.form.Text("name"), toolform.Read(d.server.Kind, d.form.Values)
 	for field, problem := range typed.Problems {
-		failField(v.Ctx, d.form, field, problem)
+		d.form.Fail(field, problem.Explain(v.Ctx))
 	}
 	if name == "" {
 		d.form.Fail("name", words.T(v.Ctx, "tools.problem.missing"))
@@ -164,10 +164,6 @@ func (d *draft) guard(ctx context.Context) admin.ToolGuard {
 		}
 		return nil
 	}
-}
-
-func failField(ctx context.Context, form *ui.Form, field string, problem toolform.Problem) {
-	form.Fail(field, words.T(ctx, "kinds.problem."+string(problem.Flaw), "Line", problem.Line))
 }
 
 // A holder is an agent that may use a tool.

@@ -44,9 +44,9 @@ func showSettingsForm(v *ui.Visit, s server, form *ui.Form) error {
 
 func saveSettings(v *ui.Visit, s server) error {
 	form := v.Form("server")
-	headers, err := config.ParseHeaders(form.Text("headers"))
-	if err != nil {
-		failField(v.Ctx, form, "headers", toolform.HeaderProblem(err))
+	headers, problem := toolform.Headers(form.Text("headers"))
+	if problem != nil {
+		form.Fail("headers", problem.Explain(v.Ctx))
 	}
 	inFlight, err := strconv.Atoi(cmp.Or(form.Text("calls_in_flight"), "0"))
 	if err != nil || inFlight < 0 {

@@ -78,8 +78,6 @@ gateway:
     name_taken: another model has this name
     name_needed: "is needed: the model's name at its provider"
     base: must be the base of the API; remove {{.Route}} from its end
-    header_form: write each header as
-    header_twice: a header is given twice
     header_secret: carries a secret, and headers are shown
     pem: must be the text of PEM certificates
     pem_cut: has a certificate that is cut short
