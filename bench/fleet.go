@@ -40,7 +40,7 @@ func (c *fleet) register(ctx context.Context, g *gateway, number int) error {
 		c.tokens = append(c.tokens, secret.NewToken("tg_"))
 		servers = append(servers, fmt.Sprintf(`"server-%d":{"transport":"tunnel","token":%q}`, n, c.tokens[n]))
 	}
-	return g.patient().request(ctx, g.adminKey, "POST /apply", `{"version":1,"servers":{`+strings.Join(servers, ",")+`}}`, http.StatusOK, &struct{}{})
+	return g.request(ctx, g.adminKey, "POST /apply", `{"version":1,"servers":{`+strings.Join(servers, ",")+`}}`, http.StatusOK, &struct{}{})
 }
 
 // dial starts every connector, at first towards g. They run until hangUp.
@@ -86,7 +86,7 @@ func (c *fleet) awaitLogged(ctx context.Context, g *gateway, message string) err
 // await returns once a replica has every server online, with its one connector.
 func (c *fleet) await(ctx context.Context, g *gateway) error {
 	for ctx.Err() == nil {
-		page, err := g.patient().scrape(ctx)
+		page, err := g.scrape(ctx)
 		if err != nil {
 			return err
 		}

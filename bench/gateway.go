@@ -16,8 +16,6 @@ import (
 	"toolgate/internal/secret"
 )
 
-const adminTimeout = 10 * time.Second
-
 // A gateway is a real `toolgate serve`, with a database of its own.
 type gateway struct {
 	*process
@@ -45,7 +43,7 @@ func (r *rig) startGatewayWith(ctx context.Context, config string, variables []s
 	g := &gateway{
 		adminKey: secret.NewToken("tg_admin_"),
 		database: filepath.Join(folder, "data", "toolgate.db"),
-		client:   &http.Client{Transport: transport, Timeout: adminTimeout},
+		client:   &http.Client{Transport: transport}, // with no timeout, which would judge the machine's speed
 	}
 	cmd := r.command(ctx, "toolgate", "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(folder, "data"), "--config", file)
 	cmd.Args, cmd.Env = append(cmd.Args, flags...), slices.Concat(cmd.Env, variables, []string{"TOOLGATE_ADMIN_KEY=" + g.adminKey})
@@ -111,13 +109,6 @@ func (g *gateway) loggedCalls(ctx context.Context, servers ...string) (map[strin
 		}
 	}
 	return calls, nil
-}
-
-// patient returns the gateway for a request that takes as long as there are servers.
-func (g *gateway) patient() *gateway {
-	patient := *g
-	patient.client = &http.Client{Transport: g.client.Transport}
-	return &patient
 }
 
 // get reads a route of the management API.

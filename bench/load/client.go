@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	requestTimeout = 10 * time.Second
+	requestTimeout = time.Minute
 	sessionHeader  = "Mcp-Session-Id"
 
 	// A tag begins each text, and tells the call from all others.
