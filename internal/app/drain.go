@@ -48,7 +48,7 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server, listener inbou
 // Shutdown alone would drop one that is just arriving, and would end the turns of chats.
 func (g *Gateway) linger(ctx context.Context, listener inbound.Listener) {
 	clock.Sleep(ctx, lingerFor)
-	if err := inbound.HoldOff(listener); err != nil {
+	if err := listener.HoldOff(); err != nil {
 		g.logger.Warn("could not hold off new connections, so one that comes as the port closes may be reset", "error", err)
 	}
 	clock.Sleep(ctx, lastRequests)

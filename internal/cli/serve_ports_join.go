@@ -12,7 +12,7 @@ import (
 // A jointListener gives the connections of the public port, under TLS, and of the local
 // one to one server, so that they share its limits and its drain.
 type jointListener struct {
-	inbound.Listener // the public one, for its address and its socket
+	public, local inbound.Listener
 
 	arrivals chan arrival
 	closed   chan struct{}
@@ -24,8 +24,8 @@ type arrival struct {
 	err  error
 }
 
-func joinListeners(public inbound.Listener, config *tls.Config, local net.Listener) *jointListener {
-	j := &jointListener{Listener: public, arrivals: make(chan arrival), closed: make(chan struct{})}
+func joinListeners(public inbound.Listener, config *tls.Config, local inbound.Listener) *jointListener {
+	j := &jointListener{public: public, local: local, arrivals: make(chan arrival), closed: make(chan struct{})}
 	listeners := []net.Listener{tls.NewListener(public, config), local}
 	var relays sync.WaitGroup
 	for _, listener := range listeners {
@@ -67,3 +67,7 @@ func (j *jointListener) Accept() (net.Conn, error) {
 }
 
 func (j *jointListener) Close() error { return j.close() }
+
+func (j *jointListener) Addr() net.Addr { return j.public.Addr() }
+
+func (j *jointListener) HoldOff() error { return errors.Join(j.public.HoldOff(), j.local.HoldOff()) }

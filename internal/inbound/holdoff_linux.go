@@ -6,10 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// HoldOff has the system ignore each attempt to connect. Closing a listener resets
-// the connections that it has not handed over yet, and a proxy cannot know that their
-// requests were unread. One that is held off is refused at its next try, and so goes elsewhere.
-func HoldOff(listener Listener) error {
+func (p port) HoldOff() error {
 	const flagsOffset, syn = 13, 0x02 // in a TCP header
 	dropSYN := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_B | unix.BPF_ABS, K: flagsOffset},
@@ -17,7 +14,7 @@ func HoldOff(listener Listener) error {
 		{Code: unix.BPF_RET | unix.BPF_K, K: 0},
 		{Code: unix.BPF_RET | unix.BPF_K, K: 1<<32 - 1},
 	}
-	socket, err := listener.SyscallConn()
+	socket, err := p.SyscallConn()
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func TestAPortThatIsHeldOffKeepsItsCallersAndTakesNoMore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := HoldOff(listener); err != nil {
+	if err := listener.HoldOff(); err != nil {
 		t.Fatal(err)
 	}
 

@@ -3,4 +3,4 @@
 package inbound
 
 // HoldOff needs a socket filter, which only Linux has.
-func HoldOff(Listener) error { return nil }
+func (port) HoldOff() error { return nil }

@@ -3,22 +3,26 @@ package inbound
 import (
 	"context"
 	"net"
-	"syscall"
 )
 
-// A Listener gives access to its socket, for [HoldOff].
+// A Listener can stop taking callers without cutting any off.
 type Listener interface {
 	net.Listener
-	syscall.Conn
+	// HoldOff has Linux ignore each attempt to connect. Closing a listener resets the
+	// connections that it has not handed over yet, and a proxy cannot know that their requests
+	// were unread. One that is held off is refused at its next try, and so goes elsewhere.
+	HoldOff() error
 }
+
+type port struct{ *net.TCPListener }
 
 // Listen opens a TCP port that can be held off.
 func Listen(ctx context.Context, address string) (Listener, error) {
 	var config net.ListenConfig
-	config.SetMultipathTCP(false) // which is Go's default, and takes no socket filter
+	config.SetMultipathTCP(false) // Go would listen with it, and it takes no socket filter
 	listener, err := config.Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return listener.(*net.TCPListener), nil
+	return port{listener.(*net.TCPListener)}, nil
 }
