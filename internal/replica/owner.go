@@ -61,7 +61,7 @@ func (s *Set) atOwner(ctx context.Context, name string, trustHint bool, here fun
 			owner = c.Owner
 			s.hints.put(name, owner)
 		}
-		if err := there(owner); !errors.Is(err, ErrGone) || time.Now().After(giveUp) || !clock.Sleep(ctx, lockPause) {
+		if err := there(owner); !errors.Is(err, errLeft) || time.Now().After(giveUp) || !clock.Sleep(ctx, lockPause) {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ type answer[Out any] struct {
 }
 
 // Offer returns a procedure, whose name is the same on every replica. Use it before [Set.Join].
-// If a replica dies before it answers, the one that takes its place is asked.
+// If a replica dies before it answers, the question is asked anew, so do may run twice.
 func Offer[In, Out any](s *Set, name string, do func(context.Context, In) (Out, error)) Procedure[In, Out] {
 	return Procedure[In, Out]{set: s, name: name, do: do}.offer()
 }
@@ -63,7 +63,7 @@ func (p Procedure[In, Out]) offer() Procedure[In, Out] {
 // At runs it on a replica, or on this one if that has gone.
 func (p Procedure[In, Out]) At(ctx context.Context, id string, in In) (Out, error) {
 	if p.set.Has(id) {
-		if out, err := p.ask(ctx, id, question[In]{In: in}); !errors.Is(err, ErrGone) {
+		if out, err := p.ask(ctx, id, question[In]{In: in}); !errors.Is(err, errLeft) {
 			return out, err
 		}
 	}
@@ -138,7 +138,7 @@ func (p Procedure[In, Out]) unanswered(id string, err error) error {
 	if p.once && !errors.Is(err, tool.ErrNotSent) {
 		shown = errMayHaveRun
 	} else if !p.set.Has(id) {
-		err = ErrGone
+		err = tool.Mark(err, errLeft)
 	}
 	return fmt.Errorf("%w (%s: %w)", shown, p.name, err)
 }

@@ -22,9 +22,10 @@ const (
 )
 
 // ErrGone says that a replica is no longer one of the set, and that a request for it was not sent.
-var ErrGone = tool.Mark(errors.New("the replica has gone"), tool.ErrNotSent)
+var ErrGone = tool.Mark(errLeft, tool.ErrNotSent)
 
 var (
+	errLeft       = errors.New("the replica has gone")
 	errStopped    = errors.New("another replica of the gateway stopped answering")
 	errMayHaveRun = fault.New(fault.Unknown, "The replica that was serving this request stopped before it answered. It may have run: check before repeating it.")
 )
@@ -64,15 +65,15 @@ func (p *peer) RoundTrip(request *http.Request) (*http.Response, error) {
 		if conn != nil && p.life.Err() == nil {
 			// Go waits for its writer before it reports an error, unless ctx has ended.
 			response, err := conn.RoundTrip(traced)
-			sent := sentRequest{ctx, p, conn, replaced}
 			switch {
 			case err == nil:
-				response.Body = reply{response.Body, sent}
+				waiting, stop := context.WithCancel(ctx)
+				response.Body = reply{response.Body, func() { p.awaitVerdict(waiting, conn, replaced) }, stop}
 				return response, nil
 			case ctx.Err() != nil:
 				return nil, err
 			case wrote.Load():
-				sent.awaitVerdict()
+				p.awaitVerdict(ctx, conn, replaced)
 				return nil, errStopped
 			}
 		}
@@ -88,38 +89,36 @@ func (p *peer) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// A sentRequest has been written to a peer's connection.
-type sentRequest struct {
-	ctx      context.Context
-	peer     *peer
-	conn     *http.ClientConn
-	replaced <-chan struct{}
-}
-
-// awaitVerdict waits, if the connection has broken, to learn whether the peer has gone.
+// awaitVerdict waits a while, if the connection has broken, to learn whether the peer has gone.
 // So whoever hears of the failure finds its links retired, and can turn to others.
-func (r sentRequest) awaitVerdict() {
-	if r.conn.Err() == nil {
+func (p *peer) awaitVerdict(ctx context.Context, conn *http.ClientConn, replaced <-chan struct{}) {
+	if conn.Err() == nil {
 		return
 	}
 	select {
-	case <-r.peer.life.Done():
-	case <-r.replaced:
-	case <-r.ctx.Done():
+	case <-p.life.Done():
+	case <-replaced:
+	case <-ctx.Done():
 	case <-time.After(verdictPatience):
 	}
 }
 
-// A reply breaks off only once there is a verdict.
+// A reply that breaks off awaits the verdict, once and unless it is closed meanwhile.
 type reply struct {
 	io.ReadCloser
-	to sentRequest
+	awaitVerdict, stopWaiting func()
 }
 
 func (r reply) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		r.to.awaitVerdict()
+		r.awaitVerdict()
+		r.stopWaiting()
 	}
 	return n, err
+}
+
+func (r reply) Close() error {
+	r.stopWaiting()
+	return r.ReadCloser.Close()
 }
