@@ -54,7 +54,7 @@ func (g *gateway) savedFlow() string {
 }
 
 var (
-	formControl = regexp.MustCompile(`(?s)<input[^>]*>|<textarea[^>]*>(.*?)</textarea>|<select.*?</select>`)
+	formControl = regexp.MustCompile(`(?s)<input[^>]*>|<textarea[^>]*>\n?(.*?)</textarea>|<select.*?</select>`)
 	nameOfField = regexp.MustCompile(` name="([^"]*)"`)
 	inputValue  = regexp.MustCompile(`^<input[^>]* value="([^"]*)"|<option value="([^"]*)" selected`)
 )

@@ -39,7 +39,7 @@ func TestAModelIsAddedCheckedEditedAndDeletedInTheConsole(t *testing.T) {
 		{"model", "", "Model: is needed"},
 		{"name", "Not A Name", "Machine name: a name has"},
 		{"secret", "Bearer " + modelKey, "Secret: must be the token alone"},
-		{"headers", "no colon", "Extra headers: write line 1 as"},
+		{"headers", "\r\nX-A: 1\r\nno colon", "Extra headers: write line 3 as"},
 		{"headers", "Host: a", "Extra headers: Host — this header belongs"},
 		{"ca", "ca.pem", "Certificate authority: must be the text"},
 		{"reply_tokens", "many", "must be a whole number"},
@@ -47,6 +47,7 @@ func TestAModelIsAddedCheckedEditedAndDeletedInTheConsole(t *testing.T) {
 	} {
 		lacks(t, add(wrong[0], wrong[1]).want(http.StatusUnprocessableEntity, wrong[2]).html, modelKey)
 	}
+	contains(t, add("headers", "\nno colon").html, ">\n\nno colon</textarea>") // a browser drops the first line end
 	b.get("/settings/credentials").want(http.StatusOK, "No credentials yet")
 
 	lacks(t, add("title", "<b>Local</b>", "name", "local", "headers", "X-A: 1\r\n\r\nX-B: a:b", "history_size", "8KiB").want(http.StatusOK, "has been saved").text(), "Audit trail")

@@ -57,7 +57,7 @@ func typed(ctx context.Context, form *ui.Form) admin.ModelEdit {
 		spec.ToolCalling = &stated
 	}
 	var problem *toolform.Problem
-	if spec.Headers, problem = toolform.Headers(form.Text("headers")); problem != nil {
+	if spec.Headers, problem = toolform.Headers(form.Values.Get("headers")); problem != nil {
 		form.Fail("headers", problem.Explain(ctx))
 	}
 	var err error

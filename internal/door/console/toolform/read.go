@@ -122,14 +122,14 @@ func (r *Reading) request(prefix string) config.Request {
 // Headers reads a field of "Name: value" lines.
 func Headers(text string) (map[string]string, *Problem) {
 	headers, err := config.ParseHeaders(text)
-	switch bad, failed := errors.AsType[*config.HeaderError](err); {
-	case !failed:
+	if err == nil {
 		return headers, nil
-	case bad.Repeated:
-		return nil, &Problem{SameHeader, bad.Line}
-	default:
-		return nil, &Problem{NotHeader, bad.Line}
 	}
+	bad, _ := errors.AsType[*config.HeaderError](err)
+	if bad.Repeated {
+		return nil, &Problem{SameHeader, bad.Line}
+	}
+	return nil, &Problem{NotHeader, bad.Line}
 }
 
 func (r *Reading) typed(field string) string {

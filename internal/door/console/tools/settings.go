@@ -44,7 +44,7 @@ func showSettingsForm(v *ui.Visit, s server, form *ui.Form) error {
 
 func saveSettings(v *ui.Visit, s server) error {
 	form := v.Form("server")
-	headers, problem := toolform.Headers(form.Text("headers"))
+	headers, problem := toolform.Headers(form.Values.Get("headers"))
 	if problem != nil {
 		form.Fail("headers", problem.Explain(v.Ctx))
 	}

@@ -208,6 +208,9 @@ gateway:
   tool_not_in_body: 'the body has no {{.Place}}; add that'
   tool_no_body: has no body; set the method to POST
   tool_header: is no header that can be set
+  header_needed: 'is needed: the header that carries the value'
+  header_name: must be a header's name alone
+  header_owned: this header belongs to HTTP or MCP itself
   tool_job: say where the reply has the job's id
   tool_done: say when the job is over
   tool_cel: 'is not a CEL expression over reply, status and headers: at column {{.Cause}}'
