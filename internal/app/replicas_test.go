@@ -124,6 +124,13 @@ func TestAnApprovalRunsOnceInItsSessionWhereverItIsDecided(t *testing.T) {
 	equal(t, "the approved call's session", a.crm.Calls()[1].Session(), a.crm.Calls()[0].Session())
 }
 
+func TestATrialThatAsksNotToBeHeldIsNotHeldAtAnotherReplica(t *testing.T) {
+	a, b, _ := startReplicas(t, "", "", echoes("note")...)
+	a.permit("5m", "crm/book: confirm, crm/note: allow")
+	a.call("crm__note", "{}", inChat, "a").want(t, "ok")
+	b.manage("POST /calls", `{"agent":"reception","conversation":"a","tool":"crm/book","no_hold":true}`).want(t, "pending")
+}
+
 func TestARepeatOfAWaitingCallJoinsItAtTheReplicaThatHasJustAllowedIt(t *testing.T) {
 	a, b, c := startReplicas(t, "", "crm/book: confirm")
 	id := b.ask("{}")
@@ -213,6 +220,26 @@ func TestOneReplicaProbesAServerAndAllLearnOfItsHealth(t *testing.T) {
 		prober := slices.IndexFunc(all, func(d *desk) bool { return d.Replicas().Tends("crm") })
 		all[prober].stop()
 		all = slices.Delete(all, prober, prober+1)
+	}
+}
+
+func TestNoReplicaCallsAServerOnlineWhoseToolsCannotBeRead(t *testing.T) {
+	a, b, c := startReplicas(t, "probe_offline: 100ms", "")
+	var ready atomic.Bool
+	lab := mcptest.NewServer(t, mcptest.Options{Tools: echoes("assay"), Intercept: func(x *mcptest.Exchange) bool {
+		if x.Method != mcpwire.MethodListTools || ready.Load() {
+			return false
+		}
+		x.Fail(http.StatusOK, -32603, "warming up")
+		return true
+	}})
+	a.apply("servers: {lab: {url: %q}}", lab.URL)
+	for _, d := range []*desk{a, b, c} {
+		mcptest.Eventually(t, "the replica says why lab is offline", func() bool { return strings.Contains(d.server("lab").Reason, "warming up") })
+	}
+	ready.Store(true)
+	for _, d := range []*desk{a, b, c} {
+		equal(t, "its tools once it is online", d.awaitStatus("lab", "online").ToolCount, 1)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 // One replica tends each server: it probes on a schedule, listens for notices and
 // rereads the catalog. The others stand by. Each keeps its own view of the server's
 // health, and probes only when a call of its own fails or another tells of a change.
+// It reads the catalog only while that is empty.
 
 const (
 	topicHealth replica.Topic = "health"
@@ -69,7 +70,7 @@ func (c *Connection) standBy(ctx context.Context) {
 		}
 		if due && c.pace.Wait(ctx) == nil {
 			c.health.beginProbe()
-			_, _ = c.check(ctx, c.probeInTurn, false) // the verdict is in the health
+			_, _ = c.check(ctx, c.probeInTurn, !c.hasTools()) // the verdict is in the health
 		}
 		c.health.agree()
 		if online := c.Health().Online; online != told && online != c.health.stored().Online {

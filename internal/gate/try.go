@@ -17,8 +17,9 @@ type trial struct {
 	Admin, Agent, Door, Conversation string
 	Tool                             tool.Ref
 	Context, Arguments               []byte
+	NoHold                           bool
 
-	gone <-chan struct{}
+	gone <-chan struct{} // stays behind, at the replica that was asked
 }
 
 // Try runs a tool for an admin: as the named agent would, or with no agent
@@ -27,7 +28,7 @@ type trial struct {
 func (g *Gate) Try(ctx context.Context, admin, agent string, ref tool.Ref, request Request) (call.Outcome, error) {
 	t := trial{
 		Admin: admin, Agent: agent, Door: request.Door, Conversation: request.Conversation.ID, Tool: ref,
-		Context: request.Conversation.Context, Arguments: request.Arguments, gone: request.Gone,
+		Context: request.Conversation.Context, Arguments: request.Arguments, NoHold: isClosed(request.Gone), gone: request.Gone,
 	}
 	if !conversation.IsID(t.Conversation) {
 		return g.tryHere(ctx, t)
@@ -37,6 +38,11 @@ func (g *Gate) Try(ctx context.Context, admin, agent string, ref tool.Ref, reque
 
 func (g *Gate) tryHere(ctx context.Context, t trial) (call.Outcome, error) {
 	request := Request{Door: t.Door, Conversation: conversation.Ref{ID: t.Conversation}, Arguments: t.Arguments, Gone: t.gone}
+	if t.NoHold {
+		gone := make(chan struct{})
+		close(gone)
+		request.Gone = gone
+	}
 	if len(t.Context) > 0 {
 		request.Conversation.Context = jsontext.Value(t.Context)
 	}
