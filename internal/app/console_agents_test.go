@@ -164,7 +164,7 @@ func TestAGrantIsEditedWithEveryKey(t *testing.T) {
 		"presets.0.name", "order", "presets.0.value", "7300000000000000123", "presets.0.format", "json",
 		"presets.1.name", "phone", "presets.1.value", "380", "presets.1.format", "text",
 	}
-	firstRule := `name="rules.0.when"[^>]*>([^<]*)`
+	firstRule := `name="rules.0.when"[^>]*>\n([^<]*)`
 	equal(t, "raised", b.pressInEditor(bookEditor, "raise-rule:1", fields...).captured(firstRule), "args.price > 5")
 	equal(t, "left", b.pressInEditor(bookEditor, "remove-rule:0", fields...).captured(firstRule), "args.price > 5")
 	b.pressInEditor(bookEditor, "add-rule", fields...).want(http.StatusOK, "Rule 3")
@@ -220,8 +220,8 @@ func TestADraftedRuleComesLastAndIsTriedUnsaved(t *testing.T) {
 	b, before := d.signIn(store.Admin), d.savedSpec()
 	draft := bookEditor + "&then=allow&when=" + url.QueryEscape("args.price < 5")
 	opened := b.get(draft).want(http.StatusOK, "not saved", "let through 2 of the last 3 calls", "1 call that a person rejected")
-	equal(t, "first rule", opened.captured(`name="rules.0.when"[^>]*>([^<]*)`), "args.price > 9000")
-	equal(t, "last rule", opened.captured(`name="rules.1.when"[^>]*>([^<]*)`), "args.price < 5")
+	equal(t, "first rule", opened.captured(`name="rules.0.when"[^>]*>\n([^<]*)`), "args.price > 9000")
+	equal(t, "last rule", opened.captured(`name="rules.1.when"[^>]*>\n([^<]*)`), "args.price < 5")
 	b.get(bookEditor+"&when=args.").want(http.StatusUnprocessableEntity, "at character")
 	b.header.Set("Accept-Language", "ru")
 	b.pressInEditor(bookEditor, "try:0", "rules.0.when", "args.price > 5", "rules.0.then", "deny").want(http.StatusOK, "запретило бы 1 из 3 последних вызовов")
