@@ -47,7 +47,8 @@ func TestAModelIsAddedCheckedEditedAndDeletedInTheConsole(t *testing.T) {
 	} {
 		lacks(t, add(wrong[0], wrong[1]).want(http.StatusUnprocessableEntity, wrong[2]).html, modelKey)
 	}
-	contains(t, add("headers", "\nno colon").html, ">\n\nno colon</textarea>") // a browser drops the first line end
+	redrawn := add("headers", "\n\n\nno colon") // a browser drops one more line end, before these
+	equal(t, "the rows that show the bad line", redrawn.captured(`<textarea rows="(\d+)"[^>]*>\n{4}no colon<`), "4")
 	b.get("/settings/credentials").want(http.StatusOK, "No credentials yet")
 
 	lacks(t, add("title", "<b>Local</b>", "name", "local", "headers", "X-A: 1\r\n\r\nX-B: a:b", "history_size", "8KiB").want(http.StatusOK, "has been saved").text(), "Audit trail")

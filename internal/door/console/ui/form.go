@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"encoding"
 	"net/http"
@@ -38,6 +39,13 @@ func (v *Visit) Form(id string) *Form { return &Form{ID: id, Values: v.Request.F
 // Text returns a field without the spaces around it, and with plain line ends.
 func (f *Form) Text(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(f.Values.Get(name), "\r\n", "\n"))
+}
+
+// rows is the height of a text area, which grows to show a short text whole.
+func (f *Form) rows(field Field) int {
+	const usual, tallest = 3, 10
+	lines := strings.Count(strings.TrimRight(f.Values.Get(field.Name), "\r\n"), "\n") + 1
+	return max(cmp.Or(field.Rows, usual), min(lines, tallest))
 }
 
 // Checked reports whether a checkbox is ticked.
